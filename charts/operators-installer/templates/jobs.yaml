@@ -12,7 +12,8 @@
   {{- end }}
 {{- end }}
 {{- $annotations := include "operators-installer.lifecycle" $when | fromYaml }}
-{{- if hasKey $annotations "helm.sh/hook" }}
+{{- /* Flux's controller panics on this annotation. Only the helm program has a GitCommit; Helm as a library has none. */}}
+{{- if and (hasKey $annotations "helm.sh/hook") $.Capabilities.HelmVersion.GitCommit }}
   {{- $_ := set $annotations "helm.sh/hook-output-log-policy" (ternary "hook-failed,hook-succeeded" "hook-failed" (eq .role "uninstall")) }}
 {{- end }}
 ---

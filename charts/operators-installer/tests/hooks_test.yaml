@@ -30,12 +30,16 @@ tests:
       - {documentIndex: 0, equal: {path: *wave, value: "-40"}}
       - {documentIndex: 1, equal: {path: *wave, value: "-10"}}
       - {documentIndex: 2, equal: {path: *wave, value: "-40"}}
-  - it: keeps a Job for a day for its log, and prints that on failure
+  - it: keeps a Job for a day for its log
     template: jobs.yaml
     asserts:
       - equal: {path: *policy, value: before-hook-creation}
       - equal: {path: spec.ttlSecondsAfterFinished, value: 86400}
-      - equal: {path: 'metadata.annotations["helm.sh/hook-output-log-policy"]', value: hook-failed}
+  - it: asks for no log where Helm is a library, as here and in Flux, whose controller would panic
+    template: jobs.yaml
+    set: {operators.demo.deleteCSVOnUninstall: true}
+    asserts:
+      - notExists: {path: 'metadata.annotations["helm.sh/hook-output-log-policy"]'}
   - it: has only the same waves with hooks off, and no TTL
     set: {approveManualInstallPlanViaHook: false}
     asserts:
