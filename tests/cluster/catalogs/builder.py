@@ -20,7 +20,7 @@ Delivery = Literal["inline", "image", "missing-image", "broken-image"]
 @dataclass(frozen=True)
 class Bundle:
     version: str
-    name: str = ""  # of the CSV; by default PACKAGE.vVERSION
+    name: str = ""  # of the CSV; by default PACKAGE.vVERSION, or PACKAGE-vVERSION-RELEASE as opm demands
     replaces: str | None = (
         None  # a version or a CSV name; by default the channel's previous bundle; "" for none
     )
@@ -32,6 +32,9 @@ class Bundle:
     operator_image: str = "registry.test/operator:1"  # may contain never-ready or slow-start
     manifests: Sequence[Object] = ()  # installed along with the CSV
     delivery: Delivery | None = None  # by default the package's
+    release: str = ""  # orders the builds of one version; other bundles call this one VERSION-RELEASE
+    min_kube_version: str = ""
+    deprecated: str = ""  # the catalog's message about this bundle
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def write_catalog(folder: Path, packages: Sequence[Package]) -> Path:
 
 def _blobs(package: Package) -> Iterator[Object]:
     bundles = [Bundle(bundle) if isinstance(bundle, str) else bundle for bundle in package.bundles]
-    names = {bundle.version: _csv_name(package, bundle) for bundle in bundles}
+    names = {_full_version(bundle): _csv_name(package, bundle) for bundle in bundles}
     channels: dict[str, list[Object]] = {}
     for bundle in bundles:
         for channel in bundle.channels or [package.default_channel]:
@@ -68,19 +71,32 @@ def _blobs(package: Package) -> Iterator[Object]:
                 "skipRange": bundle.skip_range,
                 "skips": [names.get(skipped, skipped) for skipped in bundle.skips],
             }
-            entries.append({key: value for key, value in entry.items() if value})
+            entries.append(_those_set(**entry))
     yield {"schema": "olm.package", "name": package.name, "defaultChannel": package.default_channel}
     for channel, entries in channels.items():
         yield {"schema": "olm.channel", "package": package.name, "name": channel, "entries": entries}
     for bundle in bundles:
         yield _bundle_blob(package, bundle)
+    deprecations = [
+        {
+            "reference": {"schema": "olm.bundle", "name": _csv_name(package, bundle)},
+            "message": bundle.deprecated,
+        }
+        for bundle in bundles
+        if bundle.deprecated
+    ]
+    if deprecations:
+        yield {"schema": "olm.deprecations", "package": package.name, "entries": deprecations}
 
 
 def _bundle_blob(package: Package, bundle: Bundle) -> Object:
     csv = _csv(package, bundle)
     manifests = [csv, *bundle.manifests]
     properties: list[tuple[str, Object]] = [
-        ("olm.package", {"packageName": package.name, "version": bundle.version})
+        (
+            "olm.package",
+            {"packageName": package.name, "version": bundle.version, **_those_set(release=bundle.release)},
+        )
     ]
     for required, versions in bundle.requires.items():
         properties.append(("olm.package.required", {"packageName": required, "versionRange": versions}))
@@ -97,6 +113,7 @@ def _bundle_blob(package: Package, bundle: Bundle) -> Object:
         description = {
             "annotations": csv["metadata"]["annotations"],
             "installModes": csv["spec"]["installModes"],
+            **_those_set(minKubeVersion=bundle.min_kube_version),
         }
         properties.append(("olm.csv.metadata", description))
     else:
@@ -115,7 +132,17 @@ def _bundle_blob(package: Package, bundle: Bundle) -> Object:
     }
 
 
+def _those_set(**fields: object) -> Object:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _full_version(bundle: Bundle) -> str:
+    return f"{bundle.version}-{bundle.release}" if bundle.release else bundle.version
+
+
 def _csv_name(package: Package, bundle: Bundle) -> str:
+    if bundle.release:
+        return bundle.name or f"{package.name}-v{_full_version(bundle)}"
     return bundle.name or f"{package.name}.v{bundle.version.replace('+', '-').lower()}"
 
 
@@ -136,6 +163,7 @@ def _csv(package: Package, bundle: Bundle) -> Object:
         "spec": {
             "displayName": package.name,
             "version": bundle.version,
+            **_those_set(release=bundle.release, minKubeVersion=bundle.min_kube_version),
             "installModes": [
                 {"type": mode, "supported": mode in bundle.install_modes} for mode in INSTALL_MODES
             ],
