@@ -28,11 +28,16 @@ operatorGroups:
 # would create a removed Job again.
 approveManualInstallPlanViaHook: true
 
-# Any image with Python 3.9 or newer: the code arrives in a ConfigMap, and nothing is downloaded.
+# Unset: each operator's namespace has its own approver and verifier. Set: the whole release shares them, in this
+# namespace, which must exist. That is quicker for many namespaces, but whoever can start a pod there can borrow the
+# Jobs' rights in all of them.
+jobNamespace:
+
+# Any image with Python 3.9 or newer: the code arrives in ConfigMaps, and nothing is downloaded.
 installPlanApproverAndVerifyJobsImage: registry.access.redhat.com/ubi9/python-312-minimal:9.7
 # Only for the project's own image, which holds the code. No ConfigMap is rendered then.
 codeFromImage: false
-# One Secret's name, in each operator's namespace.
+# One Secret's name, in each namespace that has Jobs.
 installPlanApproverAndVerifyJobsImagePullSecret:
 installPlanApproverAndVerifyJobsTolerations: []
 installPlanApproverAndVerifyJobsExtraEnv: []

@@ -1,4 +1,4 @@
-"""Stands in for the package when the code comes from the ConfigMap. Any Python 3 must be able to parse it."""
+"""Stands in for the package when the code comes from ConfigMaps. Any Python 3 must be able to parse it."""
 
 import importlib
 import os

@@ -1,6 +1,6 @@
 """Runs a Job's command under its ServiceAccount without the Job controller, whose back-off takes minutes."""
 
-import base64
+import json
 import secrets
 import shutil
 import subprocess
@@ -8,6 +8,7 @@ import sys
 
 from tests.cluster import wait_until
 from tests.cluster.node.images import bin_folder
+from tests.cluster.node.inputs import expand, fill_volume
 from tests.support.paths import ROOT
 from tests.support.release import NO_HOOKS
 
@@ -15,15 +16,33 @@ from tests.support.release import NO_HOOKS
 IDLE_JOBS = {**NO_HOOKS, "installPlanApproverAndVerifyJobsImage": "registry.test/never-ready:1"}
 
 
+def served_operators(pod_spec):
+    """The names of the Subscriptions that a Job's pod works for, in either form of its arguments."""
+    names = []
+    for argument in pod_spec["containers"][0]["args"]:
+        flag, _, value = argument.partition("=")
+        if flag == "--subscription":
+            names.append(value)
+        elif flag == "--pins":
+            pins = json.loads(value)
+            names += [pin["subscription"] for pin in pins if not {"other-job", "automatic"} & set(pin)]
+    return names
+
+
 class JobProcess:
-    def __init__(self, site, role, name="", proxy=None, transport="stdlib", arguments=()):
-        jobs = site.list("Job", labels=f"app.kubernetes.io/component={role}")
+    """The idle Job of this role that serves the operator `name`, or the only one, in `namespace`."""
+
+    def __init__(self, site, role, name="", proxy=None, transport="stdlib", arguments=(), namespace=None):
+        self.namespace = namespace or site.namespace
+        jobs = site.api.list("Job", self.namespace, labels=f"app.kubernetes.io/component={role}")
         idle = (
             job
             for job in jobs
             if "never-ready" in str(job["spec"]) and "deletionTimestamp" not in job["metadata"]
         )
-        (job,) = (each for each in idle if f"{name}-{role}-" in each["metadata"]["name"])
+        (job,) = (
+            each for each in idle if not name or name in served_operators(each["spec"]["template"]["spec"])
+        )
         pod = job["spec"]["template"]["spec"]
         self.site, self.name, self.account = site, job["metadata"]["name"], pod["serviceAccountName"]
         self.folder = site.folder / secrets.token_hex(4)
@@ -34,7 +53,7 @@ class JobProcess:
         self.termination_log.touch()
         container = pod["containers"][0]
         python, path = (sys.executable, ROOT / "scripts") if transport == "client" else self._mount_code(pod)
-        self._command = [python, *container["command"][1:], *container["args"]]
+        self._command = [python, *container["command"][1:], *(expand(each, {}) for each in container["args"])]
         self._command += [f"--transport={transport}", *arguments]
         self._env = {
             "PYTHONPATH": str(path),
@@ -48,16 +67,12 @@ class JobProcess:
         site.running.append(self)
 
     def _mount_code(self, pod):
-        code = self.site.api.get("ConfigMap", pod["volumes"][0]["configMap"]["name"], self.site.namespace)
-        for name, text in code["data"].items():
-            (self.folder / name).write_text(text)
-        for name, data in code["binaryData"].items():
-            (self.folder / name).write_bytes(base64.b64decode(data))
+        fill_volume(self.site.api, self.namespace, pod["volumes"][0], self.folder)
         return bin_folder(self.site.cluster.state, "default") / "python3", self.folder
 
     def rotate_token(self):
         """Returns the new token."""
-        path = self.site.api.path("ServiceAccount", self.site.namespace, self.account, "token")
+        path = self.site.api.path("ServiceAccount", self.namespace, self.account, "token")
         token = self.site.api.request("POST", path, {"spec": {}})["status"]["token"]
         (self.folder / "token.new").write_text(token)
         (self.folder / "token.new").replace(self.folder / "token")

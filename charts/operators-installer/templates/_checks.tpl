@@ -38,16 +38,21 @@
     {{- fail (printf "%s.csv is required with installPlanApproval: Manual. Give the CSV to pin, such as %s.v1.2.3." $path $operator.name) -}}
   {{- end -}}
   {{- if regexMatch "[\\pZ\\pC]" $operator.csv -}}
-    {{- fail (printf "%s.csv: %+q has a space or an invisible character, which no CSV's name has. Remove it." (ternary $path "operatorDefaults" (not (not .own.csv))) $operator.csv) -}}
+    {{- fail (printf "%s.csv: %+q has a space or an invisible character, which no CSV's name has. Remove it." (ternary "operatorDefaults" $path (empty .own.csv)) $operator.csv) -}}
   {{- end -}}
   {{- range $key, $value := pick ($operator.annotations | default dict) "argocd.argoproj.io/sync-wave" -}}
     {{- $wave := include "operators-installer.text" $value -}}
-    {{- if or (not (regexMatch "^-?[0-9]+$" $wave)) (le (atoi $wave) -45) -}}
-      {{- fail (printf "%s.annotations: %s must be a whole number above -45, the wave of the Jobs' permissions." (ternary $path "operatorDefaults" (not (not $.own.annotations))) $key) -}}
+    {{- if or (not (regexMatch "^-?[0-9]{1,18}$" $wave)) (le (atoi $wave) -45) -}}
+      {{- fail (printf "%s.annotations: %s must be a whole number above -45, the wave of the Jobs' permissions." (ternary "operatorDefaults" $path (empty $.own.annotations)) $key) -}}
     {{- end -}}
   {{- end -}}
 {{- else if .own.holdAtPin -}}
   {{- fail (printf "%s.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to remove its guard. Switch it off one release before going Automatic." $path) -}}
+{{- end -}}
+{{- /* An Automatic operator ignores what operatorDefaults says of pins. */ -}}
+{{- $pin := ternary $operator .own (eq (toString $operator.installPlanApproval) "Manual") -}}
+{{- if and $pin.allowReinstall (not $pin.holdAtPin) -}}
+  {{- fail (printf "%s.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false." $path) -}}
 {{- end -}}
 {{- end -}}
 

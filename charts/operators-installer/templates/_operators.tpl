@@ -1,52 +1,34 @@
-{{/* The operators as a JSON list: checked, with every default applied, and with what their Jobs share. */}}
-{{- define "operators-installer.operators" -}}
-{{- /* Five templates ask for it. They share one root, and each copy of a subchart has its own. */ -}}
-{{- if not (hasKey . "resolvedOperators") -}}
-  {{- $_ := set . "resolvedOperators" (include "operators-installer.resolveOperators" .) -}}
-{{- end -}}
-{{- .resolvedOperators -}}
-{{- end -}}
-
+{{/* Sets `operators`, a list, and `operatorsIn`, the same by namespace. */}}
 {{- define "operators-installer.resolveOperators" -}}
-{{- include "operators-installer.checkEnv" .Values.installPlanApproverAndVerifyJobsExtraEnv -}}
 {{- include "operators-installer.checkKeys" (dict "keys" (.Values.operatorDefaults | default dict) "path" "operatorDefaults") -}}
 {{- $operators := list -}}
-{{- $seen := dict -}}
-{{- $names := dict -}}
-{{- $held := dict -}}
+{{- $operatorsIn := dict -}}
+{{- $paths := dict -}}
 {{- range $key, $own := .Values.operators -}}
   {{- if not (kindIs "invalid" $own) -}}
     {{- $path := printf (ternary "operators[%v]" "operators.%v" (kindIs "slice" $.Values.operators)) $key -}}
-    {{- $operator := include "operators-installer.operator" (dict "root" $ "own" $own "path" $path) | fromJson -}}
-    {{- $namespace := $operator.namespace -}}
-    {{- $id := printf "%s/%s" $namespace $operator.name -}}
-    {{- if hasKey $seen $id -}}
-      {{- fail (printf "%s.name: %s is already %s. A namespace has one Subscription for each package: remove one of them." $path $id (get $seen $id)) -}}
+    {{- $operator := dict -}}
+    {{- include "operators-installer.checkKeys" (dict "keys" $own "path" $path) -}}
+    {{- include "operators-installer.applyValues" (list $operator $.Values.operatorDefaults $own) -}}
+    {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
+    {{- include "operators-installer.completeOperator" (list $operator $.Release.Namespace) -}}
+
+    {{- $id := printf "%s/%s" $operator.namespace $operator.name -}}
+    {{- if hasKey $paths $id -}}
+      {{- fail (printf "%s.name: %s is already %s. A namespace has one Subscription for each package: remove one of them." $path $id (get $paths $id)) -}}
     {{- end -}}
-    {{- $_ := set $seen $id $path -}}
-    {{- $_ := set $names $namespace (append (get $names $namespace | default list) $operator.name) -}}
-    {{- if $operator.holdAtPin -}}
-      {{- $_ := set $held $namespace (append (get $held $namespace | default list) $operator.name) -}}
-    {{- end -}}
+    {{- $_ := set $paths $id $path -}}
     {{- $operators = append $operators $operator -}}
+    {{- include "operators-installer.addTo" (list $operatorsIn $operator.namespace $operator) -}}
   {{- end -}}
 {{- end -}}
-
-{{- /* Without white space, so that a checkout with CRLF runs no Job again. */ -}}
-{{- $code := ternary "" (.Files.Get "files/job-code.yaml" | nospace | sha256sum) (not (not .Values.codeFromImage)) -}}
-{{- range $operator := $operators -}}
-  {{- $_ := set . "siblings" (without (ternary (get $held .namespace) list .holdAtPin) .name | sortAlpha) -}}
-  {{- /* Two copies of this chart in one release differ only in their operators. */ -}}
-  {{- $_ := set . "codeName" (include "operators-installer.name" (list $ "operators-installer" "code" (get $names .namespace | sortAlpha))) -}}
-  {{- if .manual -}}
-    {{- $_ := set . "run" (include "operators-installer.run" (dict "root" $ "operator" . "code" $code)) -}}
-  {{- end -}}
-{{- end -}}
-{{- toJson $operators -}}
+{{- $_ := set .resolved "operators" $operators -}}
+{{- $_ := set .resolved "operatorsIn" $operatorsIn -}}
 {{- end -}}
 
-{{- define "operators-installer.operator" -}}
-{{- include "operators-installer.checkKeys" (dict "keys" .own "path" .path) -}}
+{{/* Fills an operator with the chart's defaults, and then with each layer of values. Takes (list operator layers...). */}}
+{{- define "operators-installer.applyValues" -}}
+{{- $operator := first . -}}
 {{- $defaults := dict
   "installPlanApproverRetries" 10
   "installPlanVerifierRetries" 10
@@ -55,9 +37,8 @@
   "automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit" 10
   "automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement" 5
   "selfRepair" true -}}
-{{- $operator := deepCopy $defaults -}}
 {{- /* Not `merge` or `default`, which take false and 0 for unset. */ -}}
-{{- range $layer := list .root.Values.operatorDefaults .own -}}
+{{- range $layer := prepend (rest .) $defaults -}}
   {{- range $key, $value := $layer | default dict -}}
     {{- if eq (toString $value) "" -}}
       {{- /* As in `--set key=`: back to the chart's own default. */ -}}
@@ -67,24 +48,88 @@
     {{- end -}}
   {{- end -}}
 {{- end -}}
-{{- include "operators-installer.checkOperator" (dict "operator" $operator "own" .own "path" .path) -}}
+{{- end -}}
 
+{{/* Gives an operator's values one form each, and adds what follows from them. Takes (list operator releaseNamespace). */}}
+{{- define "operators-installer.completeOperator" -}}
+{{- $operator := first . -}}
 {{- range $key := list "namespace" "channel" "source" "sourceNamespace" "csv" "version" "rerunToken" -}}
   {{- $_ := set $operator $key (include "operators-installer.text" (index $operator $key)) -}}
 {{- end -}}
-{{- $_ := set $operator "namespace" ($operator.namespace | default .root.Release.Namespace) -}}
+{{- $wave := get ($operator.annotations | default dict) "argocd.argoproj.io/sync-wave" -}}
+{{- $_ := set $operator "wave" (include "operators-installer.text" $wave | default "-40") -}}
+{{- $_ := set $operator "namespace" ($operator.namespace | default (last .)) -}}
 {{- $_ := set $operator "manual" (eq $operator.installPlanApproval "Manual") -}}
-{{- $_ := set $operator "holdAtPin" (and $operator.manual (not (not $operator.holdAtPin))) -}}
+{{- $_ := set $operator "holdAtPin" (and $operator.manual $operator.holdAtPin) -}}
 {{- $_ := set $operator "allowUpgradesOf" ($operator.allowUpgradesOf | default list | toStrings) -}}
-{{- $_ := set $operator "annotations" (include "operators-installer.textMap" (list $operator.annotations) | fromJson) -}}
-{{- $_ := set $operator "wave" (get $operator.annotations "argocd.argoproj.io/sync-wave" | default "-40") -}}
-{{- toJson $operator -}}
-{{- end -}}
 
-{{- define "operators-installer.subscriptionSpec" -}}
-{{- $spec := set (pick . "name" "channel" "source" "sourceNamespace" "installPlanApproval") "startingCSV" .csv -}}
-{{- with .config -}}
+{{- $spec := pick $operator "name" "channel" "source" "sourceNamespace" "installPlanApproval" -}}
+{{- $_ := set $spec "startingCSV" $operator.csv -}}
+{{- with $operator.config -}}
   {{- $_ := set $spec "config" . -}}
 {{- end -}}
-{{- toJson $spec -}}
+{{- $_ := set $operator "spec" $spec -}}
+
+{{- include "operators-installer.addFlags" $operator -}}
+{{- if $operator.manual -}}
+  {{- include "operators-installer.addBudgets" $operator -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Sets an operator's `flags`: what any Job of its namespace is told about it. A switch that is off is left out. */}}
+{{- define "operators-installer.addFlags" -}}
+{{- $flags := dict
+  "namespace" .namespace
+  "subscription" .name
+  "channel" .channel
+  "source" .source
+  "source-namespace" .sourceNamespace -}}
+{{- if .manual -}}
+  {{- range $flag, $value := dict
+    "csv" .csv
+    "version" .version
+    "intermediate-upgrades" .automaticIntermediateManualUpgrades
+    "allow-upgrades-of" .allowUpgradesOf
+    "hold-at-pin" .holdAtPin
+    "no-self-repair" (not .selfRepair)
+    "allow-downgrade" .allowDowngrade
+    "allow-reinstall" .allowReinstall -}}
+    {{- if $value -}}
+      {{- $_ := set $flags $flag $value -}}
+    {{- end -}}
+  {{- end -}}
+{{- else -}}
+  {{- $_ := set $flags "automatic" true -}}
+{{- end -}}
+{{- $_ := set . "flags" $flags -}}
+{{- end -}}
+
+{{/* Sets an operator's `budgets`: for each role, the flags for waiting, and the limits that it needs of the Job. */}}
+{{- define "operators-installer.addBudgets" -}}
+{{- $limit := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit | atoi -}}
+{{- $increment := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement | atoi -}}
+{{- $budgets := dict -}}
+{{- range $role, $prefix := dict "approver" "installPlanApprover" "verifier" "installPlanVerifier" -}}
+  {{- $loop := get $ (print $prefix "WaitLoopInsideJob") -}}
+  {{- $retries := get $ (print $prefix "Retries") | include "operators-installer.text" | atoi -}}
+  {{- $deadline := get $ (print $prefix "ActiveDeadlineSeconds") | include "operators-installer.seconds" -}}
+  {{- $flags := dict "retries" (toString $retries) -}}
+  {{- $budget := dict "flags" $flags "loop" $loop "backoffLimit" $retries "deadline" (atoi $deadline) -}}
+  {{- if $deadline -}}
+    {{- $_ := set $flags "deadline" $deadline -}}
+  {{- end -}}
+  {{- if $loop -}}
+    {{- $_ := set $flags "wait-loop" true -}}
+    {{- /* Only a crash needs a second pod. */ -}}
+    {{- $_ := set $budget "backoffLimit" 1 -}}
+    {{- if $budget.deadline -}}
+      {{- $_ := set $budget "deadline" (include "operators-installer.seconds" $.startupGraceSeconds | atoi | add $budget.deadline) -}}
+    {{- end -}}
+  {{- else -}}
+    {{- $_ := set $flags "attempt-seconds" (include "operators-installer.seconds" $.attemptSeconds) -}}
+    {{- $_ := set $flags "step-seconds" (div (mul $increment $limit (sub $limit 1)) 2 | toString) -}}
+  {{- end -}}
+  {{- $_ := set $budgets $role $budget -}}
+{{- end -}}
+{{- $_ := set . "budgets" $budgets -}}
 {{- end -}}

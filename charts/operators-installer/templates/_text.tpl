@@ -8,7 +8,7 @@
 {{- end -}}
 {{- end -}}
 
-{{/* A list of maps, merged into one JSON map of strings. Later maps win. */}}
+{{/* A list of maps, merged into one YAML map of strings. Later maps win. */}}
 {{- define "operators-installer.textMap" -}}
 {{- $merged := dict -}}
 {{- range $map := . -}}
@@ -16,7 +16,7 @@
     {{- $_ := set $merged $key (include "operators-installer.text" $value) -}}
   {{- end -}}
 {{- end -}}
-{{- toJson $merged -}}
+{{- toYaml $merged -}}
 {{- end -}}
 
 {{/* Seconds, or a duration such as 1h30m, as seconds. Empty stays empty. */}}

@@ -1,39 +1,30 @@
-{{- if not .Values.codeFromImage }}
+{{- include "operators-installer.resolve" . }}
 {{- $uses := dict }}
-{{- range include "operators-installer.operators" . | fromJsonArray }}
-  {{- if or .manual .deleteCSVOnUninstall }}
-    {{- $use := get $uses .namespace | default (dict "root" $ "wave" -45 "name" .codeName) }}
-    {{- $_ := set $use "sync" (or $use.sync .manual) }}
-    {{- $_ := set $use "uninstall" (or $use.uninstall .deleteCSVOnUninstall) }}
-    {{- $_ := set $uses .namespace $use }}
-  {{- end }}
+{{- range concat .resolved.syncJobs .resolved.uninstallJobs }}
+  {{- $_ := set $uses .namespace (merge (get $uses .namespace | default dict) (pick . "sync" "uninstall")) }}
 {{- end }}
-{{- $code := .Files.Get "files/job-code.yaml" | fromYaml }}
-{{- if not $code.parts }}
-  {{- fail "files/job-code.yaml is missing from the chart: copy the whole chart folder." }}
-{{- end }}
-{{- $order := until (len $code.parts) }}
+{{- /*
+Helm gzips the release, and gzip sees only 32 KiB back. A part is smaller than that, and all its copies come
+side by side, so each further copy costs next to nothing.
+*/}}
+{{- range $index, $configMap := .resolved.code.configMaps }}
 {{- range $namespace, $use := $uses }}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: {{ $use.name }}
+  name: {{ $configMap.name }}
   namespace: {{ toJson $namespace }}
   labels:
-    {{- include "operators-installer.labels" (list $) | nindent 4 }}
+    {{- $.resolved.labels.common | nindent 4 }}
   annotations:
-    {{- include "operators-installer.lifecycle" $use | nindent 4 }}
+    {{- include "operators-installer.supportLifecycle" (dict "root" $ "sync" $use.sync "uninstall" $use.uninstall) | nindent 4 }}
+{{- if eq $index 0 }}
 data:
-  {{- toYaml (dict "operators_installer.py" $code.loader) | nindent 2 }}
+  operators_installer.py: |
+    {{- trim $.resolved.code.loader | nindent 4 }}
+{{- end }}
 binaryData:
-  {{- /*
-  Helm gzips the release, and gzip sees only 32 KiB back, which is less than one copy of the code.
-  Starting each copy one part further on brings all parts but one within reach of the copy before.
-  */}}
-  {{- range $order }}
-  code.bz2.{{ . }}: {{ index $code.parts . }}
-  {{- end }}
-  {{- $order = append (rest $order) (first $order) }}
+  code.bz2.{{ printf "%02d" $index }}: {{ $configMap.part }}
 {{- end }}
 {{- end }}

@@ -1,44 +1,34 @@
-{{- $last := dict }}
-{{- range include "operators-installer.jobs" . | fromJsonArray }}
-{{- $job := set . "root" $ }}
-{{- $when := dict "root" $ "uninstall" true "wave" -40 }}
-{{- if eq .role "approver" }}
-  {{- /* Those that make guards go first, as the others may need them. */}}
-  {{- $when = dict "root" $ "sync" true "keep" true "wave" .operator.wave "weight" (ternary -41 -40 .operator.holdAtPin) }}
-{{- else if eq .role "verifier" }}
-  {{- $when = dict "root" $ "sync" true "keep" true "wave" (max -10 (add1 (atoi .operator.wave))) "weight" -10 }}
-  {{- if or (not $last) (gt $when.wave $last.wave) }}
-    {{- $last = dict "wave" $when.wave "operator" .operator }}
-  {{- end }}
-{{- end }}
-{{- $annotations := include "operators-installer.lifecycle" $when | fromYaml }}
-{{- /* Flux's controller panics on this annotation. Only the helm program has a GitCommit; Helm as a library has none. */}}
-{{- if and (hasKey $annotations "helm.sh/hook") $.Capabilities.HelmVersion.GitCommit }}
-  {{- $_ := set $annotations "helm.sh/hook-output-log-policy" (ternary "hook-failed,hook-succeeded" "hook-failed" (eq .role "uninstall")) }}
-{{- end }}
+{{- include "operators-installer.resolve" . }}
+{{- range concat .resolved.syncJobs .resolved.uninstallJobs }}
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: {{ include "operators-installer.jobName" $job }}
-  namespace: {{ toJson .operator.namespace }}
+  name: {{ .name }}
+  namespace: {{ toJson .namespace }}
   labels:
-    {{- include "operators-installer.labels" (list $ (dict "app.kubernetes.io/component" .role)) | nindent 4 }}
+    {{- get $.resolved.labels .role | nindent 4 }}
   annotations:
-    {{- toYaml $annotations | nindent 4 }}
+    {{- include "operators-installer.lifecycle" (dict "root" $ "sync" .sync "uninstall" .uninstall "wave" .wave "weight" .weight "keep" .sync) | nindent 4 }}
+    {{- /* Flux's controller panics on this annotation. Only the helm program has a GitCommit; Helm as a library has none. */}}
+    {{- if and (or .uninstall $.resolved.hooks) $.Capabilities.HelmVersion.GitCommit }}
+    helm.sh/hook-output-log-policy: hook-failed{{ if .uninstall }},hook-succeeded{{ end }}
+    {{- end }}
 spec:
-  {{- include "operators-installer.jobSpec" $job | nindent 2 }}
+  {{- include "operators-installer.jobSpec" (dict "root" $ "job" .) | nindent 2 }}
 {{- end }}
 {{- /* Argo CD does not wait for a sync's last wave unless that has hooks, so this empty object follows the verifiers. */}}
-{{- if and $last (not (include "operators-installer.hooks" $)) }}
+{{- if not .resolved.hooks }}
+{{- with .resolved.lastJob }}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
-  name: {{ include "operators-installer.name" (list $ $last.operator.name "last-wave") }}
-  namespace: {{ toJson $last.operator.namespace }}
+  name: {{ include "operators-installer.name" (list $ "operators" "last-wave" $.Template.BasePath) }}
+  namespace: {{ toJson .namespace }}
   labels:
-    {{- include "operators-installer.labels" (list $) | nindent 4 }}
+    {{- $.resolved.labels.common | nindent 4 }}
   annotations:
-    argocd.argoproj.io/sync-wave: {{ add1 $last.wave | quote }}
+    argocd.argoproj.io/sync-wave: {{ add1 .wave | quote }}
+{{- end }}
 {{- end }}

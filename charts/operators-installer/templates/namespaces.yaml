@@ -1,4 +1,5 @@
-{{- range include "operators-installer.groups" . | fromJsonArray }}
+{{- include "operators-installer.resolve" . }}
+{{- range .resolved.operatorGroups }}
 {{- if .createNamespace }}
 ---
 apiVersion: v1

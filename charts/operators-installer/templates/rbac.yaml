@@ -1,35 +1,54 @@
-{{- range include "operators-installer.jobs" . | fromJsonArray }}
-{{- $job := set . "root" $ }}
-{{- $name := include "operators-installer.accountName" $job }}
-{{- $uninstall := eq .role "uninstall" }}
-{{- $metadata := dict
-  "name" $name
-  "namespace" .operator.namespace
-  "labels" (include "operators-installer.labels" (list $ (dict "app.kubernetes.io/component" .role)) | printf "%s\n" | fromYaml)
-  "annotations" (include "operators-installer.lifecycle" (dict "root" $ "wave" -45 "sync" (not $uninstall) "uninstall" $uninstall) | fromYaml) }}
+{{- include "operators-installer.resolve" . }}
+{{- range $jobs := compact (list .resolved.syncJobs .resolved.uninstallJobs) }}
+{{- $first := first $jobs }}
+{{- $annotations := include "operators-installer.supportLifecycle" (dict "root" $ "sync" $first.sync "uninstall" $first.uninstall) }}
+
+{{- /* Each account gets a Role and a binding wherever it has work, and beside its Job if it reads that. */}}
+{{- $accounts := list }}
+{{- $grants := list }}
+{{- range $job := $jobs }}
+  {{- $places := keys .served }}
+  {{- if and .needsOwnJob (not (hasKey .served .namespace)) }}
+    {{- $places = append $places .namespace }}
+  {{- end }}
+  {{- $accounts = append $accounts (dict "root" $ "job" $job "annotations" $annotations "namespace" .namespace) }}
+  {{- range sortAlpha $places }}
+    {{- $grants = append $grants (dict "root" $ "job" $job "annotations" $annotations "namespace" .) }}
+  {{- end }}
+{{- end }}
+
+{{- if and $.resolved.jobNamespace (or $.resolved.hooks $first.uninstall) }}
+{{- /*
+Helm spends time on every hook, and a List is one. It creates neighbours of one kind side by side.
+Argo CD takes a List apart, so the items have the annotations too.
+*/}}
 ---
 apiVersion: v1
-kind: ServiceAccount
+kind: List
 metadata:
-  {{- toYaml $metadata | nindent 2 }}
+  name: {{ include "operators-installer.name" (list $ "operators" "permissions" $.Template.BasePath $first.role) }}
+  annotations:
+    {{- $annotations | nindent 4 }}
+items:
+  {{- range $accounts }}
+  - {{ include "operators-installer.account" . | indent 4 | trim }}
+  {{- end }}
+  {{- range $grants }}
+  - {{ include "operators-installer.role" . | indent 4 | trim }}
+  {{- end }}
+  {{- range $grants }}
+  - {{ include "operators-installer.binding" . | indent 4 | trim }}
+  {{- end }}
+{{- else }}
+{{- range $accounts }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  {{- toYaml $metadata | nindent 2 }}
-rules:
-  {{- include "operators-installer.rules" $job | nindent 2 }}
+{{ include "operators-installer.account" . }}
+{{- end }}
+{{- range $grants }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  {{- toYaml $metadata | nindent 2 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: {{ $name }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ $name }}
-    namespace: {{ toJson .operator.namespace }}
+{{ include "operators-installer.role" . }}
+---
+{{ include "operators-installer.binding" . }}
+{{- end }}
+{{- end }}
 {{- end }}

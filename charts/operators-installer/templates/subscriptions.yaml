@@ -1,9 +1,10 @@
-{{- range $operator := include "operators-installer.operators" . | fromJsonArray }}
+{{- include "operators-installer.resolve" . }}
+{{- range .resolved.operators }}
 {{- $ours := dict "argocd.argoproj.io/sync-wave" .wave }}
 {{- if .manual }}
   {{- $_ := set $ours "operators-installer/run" .run }}
   {{- /* Each sync runs hooks again, so it starts clean. An ordinary Job does not run again, so its refusal stands. */}}
-  {{- if include "operators-installer.hooks" $ }}
+  {{- if $.resolved.hooks }}
     {{- $_ := set $ours "operators-installer/refused" "" }}
   {{- end }}
   {{- /* For the approvers of other releases in this namespace, and for the command line. */}}
@@ -13,7 +14,8 @@
     "allow-upgrades-of" (join "," .allowUpgradesOf)
     "hold-at-pin" .holdAtPin
     "self-repair" (ternary "" "false" .selfRepair)
-    "allow-downgrade" .allowDowngrade }}
+    "allow-downgrade" .allowDowngrade
+    "allow-reinstall" .allowReinstall }}
     {{- if $value }}
       {{- $_ := set $ours (print "operators-installer/" $key) $value }}
     {{- end }}
@@ -28,8 +30,9 @@ metadata:
   labels:
     {{- include "operators-installer.labels" (list $ .labels) | nindent 4 }}
   annotations:
-    {{- include "operators-installer.textMap" (list .annotations $ours) | fromJson | toYaml | nindent 4 }}
+    {{- include "operators-installer.textMap" (list .annotations $ours) | nindent 4 }}
 spec:
-  {{- omit (include "operators-installer.subscriptionSpec" . | fromJson) "startingCSV" | toYaml | nindent 2 }}
+  {{- omit .spec "startingCSV" | toYaml | nindent 2 }}
+  {{- /* Last, as Helm trims the end of a document, and with it the end of a text of several lines. */}}
   startingCSV: {{ toJson .csv }}
 {{- end }}

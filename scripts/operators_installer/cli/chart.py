@@ -20,6 +20,7 @@ RULE_KEYS = {
     names.HOLD: "holdAtPin",
     names.SELF_REPAIR: "selfRepair",
     names.ALLOW_DOWNGRADE: "allowDowngrade",
+    f"{names.PRODUCT}/allow-reinstall": "allowReinstall",
 }
 # The text fields of a Subscription's spec, and the keys that they come from.
 SPEC_KEYS = {

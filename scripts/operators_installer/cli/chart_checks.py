@@ -60,6 +60,7 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
                 f"{path}.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to "
                 "remove its guard. Switch it off one release before going Automatic."
             )
+        _check_reinstall(own, path)  # it ignores what operatorDefaults says of pins
         return
     if not csv:
         raise CliError(
@@ -76,10 +77,19 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
             f"{path if own.get('annotations') else 'operatorDefaults'}.annotations: {SYNC_WAVE} must be a "
             f"whole number above {_PERMISSIONS_WAVE}, the wave of the Jobs' permissions."
         )
+    _check_reinstall(operator, path)
 
 
 def wave_suits_the_jobs(wave: str) -> bool:
     return bool(re.fullmatch(r"-?[0-9]{1,18}", wave)) and int(wave) > _PERMISSIONS_WAVE
+
+
+def _check_reinstall(keys: Json, path: str) -> None:
+    if keys.get("allowReinstall") and not keys.get("holdAtPin"):
+        raise CliError(
+            f"{path}.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the "
+            "pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false."
+        )
 
 
 def _check_duration(text: str, path: str) -> None:

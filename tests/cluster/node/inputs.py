@@ -17,18 +17,13 @@ class NotYet(Exception):
 
 
 def fill_volume(api: Api, namespace: str, volume: Object, folder: Path) -> None:
-    """Lay out a ConfigMap or a Secret. Any other volume is an empty folder."""
+    """Lay out ConfigMaps and Secrets, projected ones too. Anything else leaves the folder empty."""
     folder.mkdir(parents=True, exist_ok=True)
-    for field, kind, name_key in ("configMap", "ConfigMap", "name"), ("secret", "Secret", "secretName"):
-        if source := volume.get(field):
-            data = _data(api, kind, source[name_key], namespace, source.get("optional", False))
-            for item in source.get("items") or [{"key": key, "path": key} for key in data]:
-                if item["key"] in data:
-                    write_atomically(
-                        folder / item["path"], data[item["key"]], item.get("mode", source["defaultMode"])
-                    )
-                elif not source.get("optional"):
-                    raise NotYet("ContainerCreating", f"{kind} {source[name_key]} has no key {item['key']}")
+    projected = volume.get("projected")
+    for entry in projected["sources"] if projected else [volume]:
+        for field, kind in ("configMap", "ConfigMap"), ("secret", "Secret"):
+            if source := entry.get(field):
+                _write_keys(api, namespace, kind, source, folder, (projected or source)["defaultMode"])
 
 
 def container_variables(api: Api, pod: Object, container: Object) -> dict[str, str]:
@@ -68,6 +63,16 @@ def request_token(api: Api, pod: Object) -> str:
     request = {"spec": {"expirationSeconds": TOKEN_SECONDS, "boundObjectRef": bound_to}}
     path = api.path("ServiceAccount", metadata["namespace"], account, "token")
     return str(api.request("POST", path, request)["status"]["token"])
+
+
+def _write_keys(api: Api, namespace: str, kind: str, source: Object, folder: Path, mode: int) -> None:
+    name = source.get("secretName") or source["name"]
+    data = _data(api, kind, name, namespace, source.get("optional", False))
+    for item in source.get("items") or [{"key": key, "path": key} for key in data]:
+        if item["key"] in data:
+            write_atomically(folder / item["path"], data[item["key"]], item.get("mode", mode))
+        elif not source.get("optional"):
+            raise NotYet("ContainerCreating", f"{kind} {name} has no key {item['key']}")
 
 
 def _value_from(api: Api, pod: Object, source: Object) -> str | None:

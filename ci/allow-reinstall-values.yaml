@@ -1,0 +1,12 @@
+# An approver that may reinstall when OLM has no upgrade to the pin.
+operatorGroups:
+  - targetOwnNamespace: true
+operators:
+  - name: demo
+    channel: stable
+    source: ci-catalog
+    sourceNamespace: olm
+    installPlanApproval: Manual
+    csv: demo.v1.1.0
+    holdAtPin: true
+    allowReinstall: true
