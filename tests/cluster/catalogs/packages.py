@@ -6,34 +6,50 @@ from collections.abc import Sequence
 from tests.cluster.catalogs.reader import embedded_manifests, property_values
 from tests.cluster.connection import Object
 
+Deprecations = dict[tuple[str, str, str], Object]  # the field to add, by package, schema and name
+
 
 def describe_packages(blobs: Sequence[Object]) -> list[Object]:
     """The part of each PackageManifest's status that does not depend on the CatalogSource."""
     bundles = {(blob["package"], blob["name"]): blob for blob in blobs if blob["schema"] == "olm.bundle"}
+    deprecations = _deprecations(blobs)
     channels: dict[str, list[Object]] = {}
     for blob in sorted(
         (blob for blob in blobs if blob["schema"] == "olm.channel"), key=lambda blob: blob["name"]
     ):
         members = [bundles[blob["package"], entry["name"]] for entry in blob["entries"]]
-        channels.setdefault(blob["package"], []).append(_describe_channel(blob, members))
+        channels.setdefault(blob["package"], []).append(_describe_channel(blob, members, deprecations))
     return [
         {
             "packageName": blob["name"],
             "defaultChannel": blob["defaultChannel"],
             "channels": channels[blob["name"]],
+            **deprecations.get((blob["name"], "olm.package", ""), {}),
         }
         for blob in blobs
         if blob["schema"] == "olm.package"
     ]
 
 
-def _describe_channel(channel: Object, bundles: list[Object]) -> Object:
+def _deprecations(blobs: Sequence[Object]) -> Deprecations:
+    return {
+        (blob["package"], entry["reference"]["schema"], entry["reference"].get("name", "")): {
+            "deprecation": {"message": entry["message"]}
+        }
+        for blob in blobs
+        if blob["schema"] == "olm.deprecations"
+        for entry in blob["entries"]
+    }
+
+
+def _describe_channel(channel: Object, bundles: list[Object], deprecations: Deprecations) -> Object:
     superseded = {
         name for entry in channel["entries"] for name in (entry.get("replaces"), *entry.get("skips", []))
     }
     head = next(bundle for bundle in bundles if bundle["name"] not in superseded)
     entries = [
         {"name": bundle["name"], "version": _version(bundle)}
+        | deprecations.get((channel["package"], "olm.bundle", bundle["name"]), {})
         for bundle in sorted(bundles, key=lambda bundle: bundle["name"])
         if not property_values(bundle, "olm.deprecated")
     ]
@@ -44,6 +60,7 @@ def _describe_channel(channel: Object, bundles: list[Object]) -> Object:
         "currentCSV": head["name"],
         "currentCSVDesc": _describe_csv(head),
         "entries": entries,
+        **deprecations.get((channel["package"], "olm.channel", channel["name"]), {}),
     }
 
 
