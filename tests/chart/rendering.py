@@ -8,6 +8,8 @@ import yaml
 
 from operators_installer.job.arguments import parse_arguments
 from tests.cluster import tools
+from tests.cluster.node.inputs import expand
+from tests.support.job_process import served_operators
 from tests.support.paths import CHART
 
 HELMS = ("helm", "helm4")
@@ -17,6 +19,8 @@ GROUP_KEYS = SCHEMA["definitions"]["operatorGroup"]["properties"]
 DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 IMAGE = "installPlanApproverAndVerifyJobsImage"
 EXTRA_ENV = "installPlanApproverAndVerifyJobsExtraEnv"
+CODE = yaml.safe_load((CHART / "files" / "job-code.yaml").read_text(encoding="utf-8"))
+WAVE = "argocd.argoproj.io/sync-wave"
 
 
 def operator(name="demo", **keys):
@@ -27,13 +31,20 @@ class Manifests:
     def __init__(self, text):
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self.text = text
-        self.resources = [each for each in yaml.load_all(text, loader) if each]
+        documents = filter(None, yaml.load_all(text, loader))
+        self.resources = [each for document in documents for each in document.get("items", [document])]
 
     def all(self, kind):
         return [each for each in self.resources if each["kind"] == kind]
 
     def one(self, kind, prefix=""):
         (found,) = (each for each in self.all(kind) if each["metadata"]["name"].startswith(prefix))
+        return found
+
+    def job(self, role, name):
+        """The Job of this role that serves the operator."""
+        jobs = (each for each in self.all("Job") if container(each)["name"] == role)
+        (found,) = (each for each in jobs if name in served_operators(pod_spec(each)))
         return found
 
     def identities(self):
@@ -77,10 +88,20 @@ def run_hash(subscription):
     return subscription["metadata"]["annotations"]["operators-installer/run"]
 
 
+def mounted_config_maps(job):
+    return [each["configMap"]["name"] for each in pod_spec(job)["volumes"][0]["projected"]["sources"]]
+
+
+def expanded_arguments(job):
+    """As the Job gets them, after Kubernetes has expanded `$(NAME)` and `$$`."""
+    return [expand(each, {"JOB_NAME": "EXPANDED"}) for each in container(job)["args"]]
+
+
+def pins(job):
+    """The content of each `--pins`."""
+    given = (each.partition("=") for each in expanded_arguments(job))
+    return [json.loads(value) for flag, _, value in given if flag == "--pins"]
+
+
 def parsed_arguments(job):
-    """As the Job reads them, after Kubernetes has expanded `$(NAME)` and `$$`."""
-
-    def expand(text):
-        return re.sub(r"\$\$|\$\(\w+\)", lambda match: "$" if match[0] == "$$" else "EXPANDED", text)
-
-    return parse_arguments([expand(each) for each in container(job)["args"]])
+    return parse_arguments(expanded_arguments(job))

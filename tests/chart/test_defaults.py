@@ -22,6 +22,7 @@ OTHER = {
     "holdAtPin": True,
     "selfRepair": False,
     "allowDowngrade": True,
+    "allowReinstall": True,
     "deleteCSVOnUninstall": True,
     "installPlanApproverWaitLoopInsideJob": True,
     "installPlanApproverRetries": 3,
@@ -58,12 +59,11 @@ def test_writing_out_the_defaults_changes_nothing(helm, base):
 
 
 def test_each_key_has_an_effect_and_the_same_one_from_operator_defaults(helm):
-    base = operator(**MIXED_LOOPS)
     other = {**OTHER, "installPlanVerifierWaitLoopInsideJob": False}
-    unchanged = text(helm, base)
     for key in OPERATOR_KEYS:
+        base = operator(holdAtPin=key == "allowReinstall", **MIXED_LOOPS)
         own = text(helm, {**base, key: other[key]})
-        assert own != unchanged, key
+        assert own != text(helm, base), key
         without = {name: value for name, value in base.items() if name != key}
         assert text(helm, without, {key: other[key]}) == own, key
 

@@ -55,6 +55,7 @@ def test_null_counts_as_not_set(helm):
     nulls = b"""
 operatorDefaults:
 approveManualInstallPlanViaHook:
+jobNamespace:
 codeFromImage:
 commonLabels:
 global:
@@ -107,6 +108,7 @@ operatorGroups: [{}]
         ({"operators": [operator(version="1.2")]}, "version"),
         ({"operators": [operator(allowUpgradesOf="one,two")]}, "allowUpgradesOf"),
         ({"operators": [operator(namespace="Tools")]}, "namespace"),
+        ({"jobNamespace": "Jobs"}, "jobNamespace"),
         ({"operators": [operator("Demo")]}, "name"),
         ({"commonLabels": {"nested": {"too": "deep"}}}, "nested"),
         ({IMAGE: {"repository": "python"}}, IMAGE),

@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.chart.rendering import DNS_LABEL, EXTRA_ENV, IMAGE, container, operator, parsed_arguments, pod_spec
+from tests.chart.rendering import (
+    CODE,
+    DNS_LABEL,
+    EXTRA_ENV,
+    IMAGE,
+    container,
+    operator,
+    parsed_arguments,
+    pins,
+    pod_spec,
+)
 
 WORDS = ["null", "true", "no", "123", "1e3", "0x1f", "1.10", "2024-01-01"]  # also valid as names
 UNSPACED = [
@@ -19,8 +29,9 @@ UNSPACED = [
 SPACED = ["a: b # c", " padded ", "one\n---\nkind: Secret", "ends\n", "ends twice\n\n", "\ttab\r\nCRLF"]
 
 
+@pytest.mark.parametrize("job_namespace", [None, "home"], ids=["documents", "list"])
 @pytest.mark.parametrize("text", [*UNSPACED, *SPACED], ids=ascii)
-def test_free_text_arrives_unchanged(helm, text):
+def test_free_text_arrives_unchanged(helm, text, job_namespace):
     entry = {"zz": text}  # last in its map, where a block of text would lose its end
     config = {"env": [{"name": "A", "value": text}]}
     keys = {"channel": text, "source": text, "rerunToken": text, "labels": entry, "annotations": entry}
@@ -31,6 +42,7 @@ def test_free_text_arrives_unchanged(helm, text):
                 operator("follower", installPlanApproval="Automatic", csv=text),
             ],
             "operatorGroups": [{"createNamespace": True, "namespaceLabels": entry, "annotations": entry}],
+            "jobNamespace": job_namespace,
             "commonLabels": {"zzz": text},
             "podLabels": entry,
             "podAnnotations": entry,
@@ -43,12 +55,13 @@ def test_free_text_arrives_unchanged(helm, text):
             EXTRA_ENV: config["env"],
         }
     )
-    assert len(rendered.resources) == 13
+    assert len(rendered.resources) == 12 + len(CODE["parts"])
     subscription, job = rendered.one("Subscription", "demo"), rendered.all("Job")[0]
     pod, pod_metadata = pod_spec(job), job["spec"]["template"]["metadata"]
     arrived = {
         "channel": subscription["spec"]["channel"],
         "source": subscription["spec"]["source"],
+        "channel in the pins": pins(job)[0][0]["channel"],
         "config": subscription["spec"]["config"]["env"][0]["value"],
         "csv": rendered.one("Subscription", "follower")["spec"]["startingCSV"],
         "labels": subscription["metadata"]["labels"]["zz"],
@@ -71,7 +84,14 @@ def test_free_text_arrives_unchanged(helm, text):
 
 def test_arguments_reach_the_job_unchanged(helm):
     operators = [
-        operator(f"n{index}x", csv=text, allowUpgradesOf=text) for index, text in enumerate(UNSPACED)
+        operator(
+            f"n{index}x",
+            namespace=f"n{index}x",
+            csv=text,
+            allowUpgradesOf=text,
+            channel=SPACED[index % len(SPACED)],
+        )
+        for index, text in enumerate(UNSPACED)
     ]
     rendered = helm.render({"operators": operators, IMAGE: "\"'#{image}"})
     for each in operators:
@@ -80,7 +100,14 @@ def test_arguments_reach_the_job_unchanged(helm):
             each["csv"],
             [each["csv"]],
         )
+        assert parsed_arguments(job).channel == each["channel"]
         assert container(job)["image"] == "\"'#{image}"
+
+
+def test_job_namespace_that_looks_like_a_number_stays_text(helm):
+    rendered = helm.render({"operators": [operator(deleteCSVOnUninstall=True)], "jobNamespace": 1000000})
+    assert {namespace for _, namespace, _ in rendered.identities()} == {"home", "1000000"}
+    assert {each["subjects"][0]["namespace"] for each in rendered.all("RoleBinding")} == {"1000000"}
 
 
 def test_names_that_look_like_other_types_stay_text(helm):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.chart.rendering import EXTRA_ENV, IMAGE, operator, run_hash
+from tests.chart.rendering import EXTRA_ENV, IMAGE, WAVE, operator, run_hash
 from tests.chart.shapes import copy_chart
 
 RUNS_AGAIN = {
@@ -14,6 +14,7 @@ RUNS_AGAIN = {
     "a switch": ({"holdAtPin": True}, {}),
     "the verifier's budget": ({"installPlanVerifierRetries": 1}, {}),
     "image": ({}, {IMAGE: "registry.test/python:2"}),
+    "jobNamespace": ({}, {"jobNamespace": "jobs"}),
     "codeFromImage": ({}, {"codeFromImage": True}),
     "env": ({}, {EXTRA_ENV: [{"name": "A", "value": "b"}]}),
     "resources": ({}, {"resources": {"limits": {"memory": "1Gi"}}}),
@@ -33,8 +34,11 @@ def state(helm, keys=None, values=None, others=(), **options):
     values = {"approveManualInstallPlanViaHook": False, "operators": operators, **(values or {})}
     rendered = helm.render(values, **options)
     run = run_hash(rendered.one("Subscription", "demo"))
-    jobs = [rendered.one("Job", f"demo-{role}") for role in ("approver", "verifier")]
-    assert [job["metadata"]["name"] for job in jobs] == [f"demo-approver-{run}", f"demo-verifier-{run}"]
+    jobs = [rendered.job(role, "demo") for role in ("approver", "verifier")]
+    assert [job["metadata"]["name"].split("-", 1)[1] for job in jobs] == [
+        f"approver-{run}",
+        f"verifier-{run}",
+    ]
     return run, [job["spec"] for job in jobs]
 
 
@@ -57,9 +61,22 @@ def test_operator_in_another_namespace_changes_nothing(helm, before):
     assert state(helm, others=[operator("far", namespace="elsewhere")]) == before
 
 
-def test_neighbours_pin_changes_nothing(helm):
-    old, new = (state(helm, others=[operator("near", csv=csv)]) for csv in ("near.v1.0.0", "near.v2.0.0"))
-    assert old == new
+@pytest.mark.parametrize(
+    ("neighbour", "change", "runs_again"),
+    [
+        ({}, {"csv": "near.v2.0.0"}, True),
+        ({}, {"rerunToken": "again"}, True),
+        ({}, {"config": {"env": []}}, True),
+        ({}, {"labels": {"team": "a"}}, False),
+        ({"annotations": {WAVE: 5}}, {"csv": "near.v2.0.0"}, True),
+        ({"annotations": {WAVE: 5}}, {"rerunToken": "again", "installPlanApproverRetries": 1}, False),
+        ({"installPlanApproval": "Automatic"}, {"channel": "fast"}, True),
+    ],
+    ids=str,
+)
+def test_neighbour_counts_as_far_as_the_jobs_serve_it_or_know_of_it(helm, neighbour, change, runs_again):
+    old, new = (state(helm, others=[operator("near", **neighbour, **keys)]) for keys in ({}, change))
+    assert old[0] != new[0] if runs_again else old == new
 
 
 def test_new_code_runs_again_unless_the_image_has_its_own(helm, before, tmp_path):

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from tests.chart.rendering import HELMS, Helm, Manifests, operator, pod_spec
+from tests.chart.rendering import CODE, HELMS, Helm, Manifests, mounted_config_maps, operator
 from tests.chart.shapes import copy_chart, kustomize, package_chart, umbrella_values, write_umbrella
 from tests.support.paths import CHART
 
@@ -25,7 +25,11 @@ def umbrella(tmp_path_factory):
     return write_umbrella(tmp_path_factory.mktemp("umbrella"))
 
 
-@pytest.mark.parametrize("values", [VALUES, NO_HOOKS], ids=["hooks", "no hooks"])
+@pytest.mark.parametrize(
+    "values",
+    [VALUES, NO_HOOKS, {**VALUES, "jobNamespace": "jobs"}],
+    ids=["hooks", "no hooks", "jobNamespace"],
+)
 def test_rendering_is_the_same_every_time_and_on_both_helms(values):
     first, *others = (Helm(name).render(values, *flags) for name in HELMS for flags in ([], ["--is-upgrade"]))
     assert [each.resources for each in others] == [first.resources] * 3
@@ -33,6 +37,7 @@ def test_rendering_is_the_same_every_time_and_on_both_helms(values):
 
 def test_templates_ask_nothing_of_a_cluster_a_clock_or_chance():
     source = "".join(file.read_text() for file in (CHART / "templates").iterdir())
+    source = source.replace(".Capabilities.HelmVersion.GitCommit", "")  # of the program, not of a cluster
     assert not re.findall(
         r"[({|-] ?(?:lookup|now|rand\w+|uuidv4)\b|\.Capabilities|\.Release\.(?:Revision|Is)", source
     )
@@ -46,11 +51,13 @@ def test_copy_of_the_folder_alone(helm, tmp_path):
     assert helm.render(VALUES, chart=copy_chart(tmp_path)).text == helm.render(VALUES).text
 
 
-def test_checkout_with_crlf(helm, tmp_path):
+@pytest.mark.parametrize("job_namespace", [None, "jobs"])
+def test_checkout_with_crlf(helm, job_namespace, tmp_path):
+    values = {**VALUES, "jobNamespace": job_namespace}
     chart = copy_chart(tmp_path)
     for file in filter(lambda path: path.is_file(), chart.rglob("*")):
         file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
-    assert helm.render(VALUES, chart=chart).resources == helm.render(VALUES).resources
+    assert helm.render(values, chart=chart).resources == helm.render(values).resources
 
 
 @pytest.mark.parametrize("packager", HELMS)
@@ -77,17 +84,36 @@ def test_four_copies_in_one_namespace_keep_apart(helm, umbrella, hooks):
     values = {**umbrella_values(*copies), "global": {"commonLabels": {"team": "a"}, "unrelated": 1}}
     rendered = helm.render(values, chart=umbrella)
     assert sorted(each["metadata"]["name"] for each in rendered.all("Subscription")) == sorted(names)
-    assert len(set(rendered.identities())) == len(rendered.resources) == (40 if hooks else 44)
+    assert (
+        len(set(rendered.identities()))
+        == len(rendered.resources)
+        == 4 * (len(CODE["parts"]) + (9 if hooks else 10))
+    )
     assert {each["metadata"]["labels"]["team"] for each in rendered.resources} == {"a"}
-    mounted = {pod_spec(job)["volumes"][0]["configMap"]["name"] for job in rendered.all("Job")}
+    mounted = {name for job in rendered.all("Job") for name in mounted_config_maps(job)}
     assert mounted == {each["metadata"]["name"] for each in rendered.all("ConfigMap")}
+
+
+@pytest.mark.parametrize("job_namespace", [None, "jobs"])
+def test_shared_jobs_of_four_copies_keep_apart(helm, umbrella, job_namespace):
+    copies = (
+        {
+            "enabled": True,
+            "operators": [operator(f"a{index}"), operator(f"b{index}")],
+            "jobNamespace": job_namespace,
+        }
+        for index in range(4)
+    )
+    rendered = helm.render(umbrella_values(*copies), chart=umbrella)
+    assert len(rendered.all("Job")) == 8
+    assert len(set(rendered.identities())) == len(rendered.resources)
 
 
 def test_copies_that_are_disabled_or_empty_render_nothing(helm, umbrella):
     off = {"enabled": False, "operators": [operator("off")]}
     nulls = {"operators": None, "operatorGroups": None, "commonLabels": None}
     rendered = helm.render(umbrella_values(off, {"operators": [operator()]}, off, nulls), chart=umbrella)
-    assert len(rendered.resources) == 10
+    assert len(rendered.resources) == 9 + len(CODE["parts"])
     assert rendered.one("Subscription")["metadata"]["name"] == "demo"
 
 

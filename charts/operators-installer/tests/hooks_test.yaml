@@ -1,5 +1,6 @@
 suite: Hooks, weights and waves
 templates: [jobs.yaml, rbac.yaml, code.yaml]
+release: {namespace: home}
 set:
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
@@ -21,7 +22,7 @@ tests:
   - it: runs all approvers before any verifier, and those that make guards first
     template: jobs.yaml
     set:
-      operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true}
+      operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true, namespace: tools}
     asserts:
       - {documentIndex: 0, equal: {path: *weight, value: "-40"}}
       - {documentIndex: 1, equal: {path: *weight, value: "-10"}}
@@ -55,13 +56,15 @@ tests:
     asserts:
       - {documentIndex: 0, equal: {path: *wave, value: "0"}}
       - {documentIndex: 1, equal: {path: *wave, value: "1"}}
-      - {documentIndex: 0, equal: {path: *weight, value: "-40"}}
+      - {documentIndex: 0, equal: {path: *weight, value: "-2"}}
+      - {documentIndex: 1, equal: {path: *weight, value: "-1"}}
   - it: leaves the verifier where it is while the Subscription comes before it
     template: jobs.yaml
     set:
       operators.demo.annotations: {argocd.argoproj.io/sync-wave: "-20"}
     asserts:
       - {documentIndex: 0, equal: {path: *wave, value: "-20"}}
+      - {documentIndex: 0, equal: {path: *weight, value: "-20"}}
       - {documentIndex: 1, equal: {path: *wave, value: "-10"}}
   - it: renders nothing for an Automatic operator
     set: {operators.demo.installPlanApproval: Automatic}

@@ -5,15 +5,21 @@ set:
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
 tests:
-  - it: says what is pinned and where the logs are
+  - it: says what the values pin, how to check it, and where the logs are
     asserts:
-      - matchRegexRaw: {pattern: 'home/demo is pinned to demo.v1.0.0\.'}
+      - matchRegexRaw: {pattern: 'The values pin home/demo to demo.v1.0.0\.'}
+      - matchRegexRaw: {pattern: 'Check: kubectl get subscriptions.operators.coreos.com demo --namespace home'}
       - matchRegexRaw: {pattern: kubectl logs --namespace home --selector app.kubernetes.io/instance=release}
-      - notMatchRegexRaw: {pattern: guard|--wait-for-jobs}
+      - notMatchRegexRaw: {pattern: guard|--wait-for-jobs|is pinned}
   - it: mentions a guard
     set: {operators.demo.holdAtPin: true}
     asserts:
-      - matchRegexRaw: {pattern: held there by a guard}
+      - matchRegexRaw: {pattern: with a guard to hold it there}
+  - it: looks for the logs in jobNamespace, and for the Subscription where it is
+    set: {jobNamespace: jobs}
+    asserts:
+      - matchRegexRaw: {pattern: kubectl logs --namespace jobs}
+      - matchRegexRaw: {pattern: demo --namespace home}
   - it: warns that ordinary Jobs may still be running
     set: {approveManualInstallPlanViaHook: false}
     asserts:

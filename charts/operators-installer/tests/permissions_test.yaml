@@ -1,7 +1,8 @@
 # Rules are compared whole, so a permission that nothing asked for fails a case.
-# The documents are an account, a Role and a binding for each Job: approver, verifier, uninstall.
+# The documents are the accounts of the approvers and verifiers, then a Role and a binding for each, then the uninstall's.
 suite: Permissions
 templates: [rbac.yaml]
+release: {namespace: home}
 set:
   operatorDefaults: {installPlanApproverWaitLoopInsideJob: true, installPlanVerifierWaitLoopInsideJob: true}
   operators:
@@ -22,7 +23,7 @@ tests:
             - &report {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo], verbs: [patch]}
             - &events {apiGroups: [""], resources: [events], verbs: [create]}
   - it: lets the approver also patch plans and remove its own guard
-    documentIndex: 1
+    documentIndex: 2
     asserts:
       - hasDocuments: {count: 6}
       - equal:
@@ -37,7 +38,7 @@ tests:
             - &ownGuard {apiGroups: *olm, resources: &csvs [clusterserviceversions], resourceNames: [demo-pin-guard], verbs: [delete]}
   - it: adds deleting plans for selfRepair
     set: {operators.demo.selfRepair: true}
-    documentIndex: 1
+    documentIndex: 2
     asserts:
       - equal:
           path: rules
@@ -52,10 +53,10 @@ tests:
   - it: adds creating a CSV for holdAtPin, and patching the guards of the namespace's held operators
     set:
       operators.demo.holdAtPin: true
-      operators.far: {name: far, installPlanApproval: Manual, csv: far.v1.0.0, holdAtPin: true, namespace: elsewhere}
-      operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true}
-      operators.loose: {name: loose, installPlanApproval: Manual, csv: loose.v1.0.0}
-    documentIndex: 1
+      operators.far: {name: far, installPlanApproval: Manual, csv: far.v1.0.0, holdAtPin: true, namespace: tools}
+      operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true, annotations: &later {argocd.argoproj.io/sync-wave: 1}}
+      operators.loose: {name: loose, installPlanApproval: Manual, csv: loose.v1.0.0, annotations: *later}
+    documentIndex: 6
     asserts:
       - equal:
           path: rules
@@ -71,15 +72,41 @@ tests:
             - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, held-pin-guard], verbs: [patch]}
   - it: adds deleting any CSV for allowDowngrade
     set: {operators.demo.allowDowngrade: true}
-    documentIndex: 1
+    documentIndex: 2
     asserts:
       - equal:
           path: rules
           value: [*read, *groups, *catalog, *report, *events, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
+  - it: adds deleting any CSV for allowReinstall
+    set:
+      operators.demo: {holdAtPin: true, allowReinstall: true}
+    documentIndex: 2
+    asserts:
+      - lengthEqual: {path: rules, count: 9}
+      - contains: {path: rules, content: *anyCsv}
+  - it: gives a shared approver what any of its operators needs, by name
+    set:
+      operators.follower: {name: follower, installPlanApproval: Automatic, allowDowngrade: true}
+      operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true}
+    documentIndex: 2
+    asserts:
+      - hasDocuments: {count: 6}
+      - equal:
+          path: rules
+          value:
+            - *read
+            - *groups
+            - *catalog
+            - {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo, held], verbs: [patch]}
+            - *events
+            - *replacePlans
+            - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, held-pin-guard], verbs: [delete]}
+            - {apiGroups: *olm, resources: *csvs, verbs: [create]}
+            - {apiGroups: *olm, resources: *csvs, resourceNames: [held-pin-guard], verbs: [patch]}
   - it: adds nothing to the approver for hops, neighbours or the uninstall
     set:
       operators.demo: {automaticIntermediateManualUpgrades: true, allowUpgradesOf: "*", deleteCSVOnUninstall: true}
-    documentIndex: 1
+    documentIndex: 2
     asserts:
       - lengthEqual: {path: rules, count: 7}
       - contains: {path: rules, content: *ownGuard}

@@ -72,14 +72,14 @@ tests:
   - it: puts fullnameOverride before each name
     set: {fullnameOverride: team}
     asserts:
-      - matchRegex: {path: metadata.name, pattern: "^team-(demo-(approver|verifier|uninstall)|operators-installer-code)-[0-9a-f]{10}$"}
-  - it: mounts one ConfigMap for each namespace that has a Job
+      - matchRegex: {path: metadata.name, pattern: "^team-(demo-(approver|verifier|uninstall)|operators-installer-code-[0-9]+)-[0-9a-f]{10}$"}
+  - it: mounts the code, of which only a namespace that has a Job gets a copy
     set:
       operators.near: {name: near, installPlanApproval: Manual, csv: near.v1.0.0}
       operators.far: {name: far, installPlanApproval: Manual, csv: far.v1.0.0, namespace: far}
       operators.free: {name: free, installPlanApproval: Automatic, namespace: free}
     asserts:
-      - {template: code.yaml, hasDocuments: {count: 2}}
+      - {template: code.yaml, notEqual: {path: metadata.namespace, value: free}}
       - template: jobs.yaml
         isSubset:
           path: *container

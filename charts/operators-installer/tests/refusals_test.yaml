@@ -105,6 +105,31 @@ tests:
     asserts:
       - hasDocuments: {count: 1}
 
+  - it: refuses allowReinstall without holdAtPin
+    set:
+      operatorDefaults: {holdAtPin: true, allowReinstall: true}
+      operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, holdAtPin: false}]
+    asserts:
+      - failedTemplate: {errorPattern: 'operators\[0\].allowReinstall needs holdAtPin.*Set holdAtPin: true'}
+  - it: accepts allowReinstall with holdAtPin from operatorDefaults
+    set:
+      operatorDefaults: {holdAtPin: true}
+      operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, allowReinstall: true}]
+    asserts:
+      - hasDocuments: {count: 1}
+  - it: refuses allowReinstall on an Automatic operator
+    set:
+      operatorDefaults: {holdAtPin: true}
+      operators: [{name: demo, installPlanApproval: Automatic, allowReinstall: true}]
+    asserts:
+      - failedTemplate: {errorPattern: 'operators\[0\].allowReinstall needs holdAtPin.*on a Manual operator'}
+  - it: accepts allowReinstall that reaches one only from operatorDefaults
+    set:
+      operatorDefaults: {allowReinstall: true}
+      operators: [{name: demo, installPlanApproval: Automatic}]
+    asserts:
+      - notExists: {path: 'metadata.annotations["operators-installer/allow-reinstall"]'}
+
   - it: refuses one of the chart's own annotations
     set:
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, annotations: {operators-installer/hold-at-pin: "true"}}]

@@ -34,6 +34,7 @@ tests:
       - notExists: {path: 'metadata.annotations["operators-installer/hold-at-pin"]'}
       - notExists: {path: 'metadata.annotations["operators-installer/self-repair"]'}
       - notExists: {path: 'metadata.annotations["operators-installer/allow-downgrade"]'}
+      - notExists: {path: 'metadata.annotations["operators-installer/allow-reinstall"]'}
   - it: states its rules for its neighbours
     set:
       operators.demo:
@@ -43,6 +44,7 @@ tests:
         holdAtPin: true
         selfRepair: false
         allowDowngrade: true
+        allowReinstall: true
     asserts:
       - isSubset:
           path: metadata.annotations
@@ -53,6 +55,7 @@ tests:
             operators-installer/hold-at-pin: "true"
             operators-installer/self-repair: "false"
             operators-installer/allow-downgrade: "true"
+            operators-installer/allow-reinstall: "true"
   - it: clears a refusal on each sync with hooks on, and is no hook itself
     asserts:
       - equal: {path: 'metadata.annotations["operators-installer/refused"]', value: ""}

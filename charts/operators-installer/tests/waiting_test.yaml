@@ -90,6 +90,23 @@ tests:
       - {documentIndex: 1, equal: {path: spec.backoffLimit, value: 3}}
       - {documentIndex: 1, notExists: {path: spec.activeDeadlineSeconds}}
       - {documentIndex: 1, notContains: {path: *args, content: --wait-loop}}
+  - it: gives a shared Job the widest limits of its operators
+    set:
+      operators.demo: {installPlanApproverRetries: 4, installPlanApproverActiveDeadlineSeconds: 200, installPlanVerifierRetries: 0}
+      operators.other:
+        name: other
+        installPlanApproval: Manual
+        csv: other.v1.0.0
+        installPlanApproverWaitLoopInsideJob: true
+        installPlanApproverActiveDeadlineSeconds: 60
+        installPlanVerifierWaitLoopInsideJob: true
+        installPlanVerifierActiveDeadlineSeconds: 60
+    asserts:
+      - hasDocuments: {count: 2}
+      - {documentIndex: 0, equal: {path: spec.backoffLimit, value: 4}}
+      - {documentIndex: 0, equal: {path: spec.activeDeadlineSeconds, value: 360}}
+      - {documentIndex: 1, equal: {path: spec.backoffLimit, value: 1}}
+      - {documentIndex: 1, notExists: {path: spec.activeDeadlineSeconds}}
   - it: does not count an eviction, and stops at once when waiting cannot help
     documentIndex: 0
     asserts:
