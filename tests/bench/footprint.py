@@ -1,13 +1,11 @@
 """What a Job costs: time to start and to stop, requests, and memory."""
 
 import os
-import re
 import signal
 import time
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager
 
-from tests.bench.stage import fresh_site, job_requests
+from tests.bench.stage import fresh_site, job_requests, peak_megabytes
 from tests.cluster import wait_until
 from tests.cluster.processes import recorded_pid
 from tests.support.job_process import IDLE_JOBS, JobProcess
@@ -75,13 +73,13 @@ def memory():
         site.add_catalog(linear("demo"), *(linear(f"package{index}", 3) for index in range(499)))
         # A package that is not there makes the Job read the whole catalog, for the nearest names.
         absent = site.operator("absent", "1.0.0", **deadline(10))
-        release.apply(site.operator("demo", "1.1.0"), absent, **IDLE_JOBS)
+        release.apply(site.operator("demo", "1.1.0", **deadline(10)), absent, **IDLE_JOBS)
         wait_until(lambda: site.condition("absent", "ResolutionFailed"), "OLM to miss the package")
         with _olm_paused(site.cluster):
             _crowd(site)
-            approving, stuck = (JobProcess(site, "approver", name) for name in ("demo", "absent"))
-            crowded = max(_peak_megabytes(approving), _peak_megabytes(stuck, expected_code=3))
-            assert "Nearest: " in stuck.log
+            approver = JobProcess(site, "approver")
+            crowded = _peak_megabytes(approver, expected_code=3)
+            assert "Nearest: " in approver.log
     return {
         "Peak memory, default image (MB)": plain,
         "Peak memory, default image, crowded (MB)": crowded,
@@ -121,12 +119,10 @@ def _olm_paused(cluster):
 
 
 def _peak_megabytes(job, expected_code=0):
-    """From /proc, because the figure that wait4 gives includes the parent's memory at the fork."""
     job.start()
-    status, peak = Path(f"/proc/{job.process.pid}/status"), 0
+    peak = 0
     while job.process.poll() is None:
-        with suppress(OSError, TypeError):  # it has just ended
-            peak = int(re.search(r"VmHWM:\s+(\d+)", status.read_text())[1])
+        peak = max(peak, peak_megabytes(job.process.pid))
         time.sleep(0.002)
     assert job.finish() == expected_code, job.log
-    return peak * 1024 / 1e6
+    return peak

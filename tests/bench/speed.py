@@ -1,39 +1,106 @@
 """How much the Jobs add to what OLM needs unattended."""
 
 import time
+from typing import NamedTuple
 
-from tests.bench.stage import Timeline, fresh_site, job_requests
+from tests.bench.stage import Timeline, fresh_site, job_requests, pod_memory
+from tests.cluster import Bundle, Package
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.release import Release
-from tests.support.site import HOPS, linear
+from tests.support.site import HOPS, deadline, linear
 
 AUTOMATIC = {"installPlanApproval": "Automatic"}
+TWO_HOPS = [Bundle("1.0.0", channels=["stable", "first"]), "1.1.0", "1.2.0"]
+
+
+class Result(NamedTuple):
+    running: float  # seconds until all operators run
+    returned: float  # and until Helm returns
+    peaks: dict[str, float]
+
+    @property
+    def done(self):
+        return max(self.running, self.returned)
 
 
 def ten_operators():
-    unattended, _ = _install_ten(AUTOMATIC)
-    running, returned = _install_ten({})
+    return _compare("Ten operators", _install(10, AUTOMATIC), _install(10, {}))
+
+
+def ten_with_job_namespace():
+    return _compare("Ten with jobNamespace", _install(10, AUTOMATIC), _install(10, {}, job_namespace=True))
+
+
+def fifty_with_job_namespace():
+    label = "Fifty with jobNamespace"
+    unattended, pinned = _install(50, AUTOMATIC), _install(50, deadline(600), job_namespace=True)
     return {
-        "Ten operators, unattended (s)": unattended,
-        "Ten operators, pinned, until all run (s)": running,
-        "Ten operators, pinned, until Helm returns (s)": returned,
-        "Ten operators, until all run / unattended": running / unattended,
-        "Ten operators, until Helm returns / unattended": returned / unattended,
+        **_compare(label, unattended, pinned),
+        f"{label}, pods": len(pinned.peaks),
+        **{f"{label}, peak memory of {pod} (MB)": peak for pod, peak in sorted(pinned.peaks.items())},
     }
 
 
-def _install_ten(keys):
-    names = [f"operator{index}" for index in range(10)]
+def ten_held():
+    """Ten operators in one namespace go from 1.0.0 to 1.2.0, by one `helm upgrade` of each Subscription.
+
+    Both sides start at rest, with no plan pending. The held ones get a new pin. The unattended ones are
+    Automatic, and change from a channel that ends at 1.0.0 to one that ends at 1.2.0. Switching held ones to
+    Automatic would not do: their guards would stay, and without guards a Manual plan would be pending.
+    """
+    held = {"holdAtPin": True, **HOPS, **deadline(300)}
+    unattended = _upgrade_ten({**AUTOMATIC, "channel": "first"}, AUTOMATIC)
+    return _compare("Ten held, two hops", unattended, _upgrade_ten(held, held))
+
+
+def _compare(label, unattended, pinned):
+    return {
+        f"{label}, unattended (s)": unattended.done,
+        f"{label}, pinned, until all run (s)": pinned.running,
+        f"{label}, pinned, until Helm returns (s)": pinned.returned,
+        f"{label}, until all run / unattended": pinned.running / unattended.done,
+        f"{label}, until Helm has returned and all run / unattended": pinned.done / unattended.done,
+    }
+
+
+def _install(count, keys, job_namespace=False):
+    """Each operator in a namespace of its own."""
+    names = [f"operator{index}" for index in range(count)]
     with fresh_site() as site:
         site.cluster.add_catalog_source("catalog", "olm", site.serve(*(linear(name, 1) for name in names)))
         operators = [
             site.operator(name, "1.0.0", namespace=name, sourceNamespace="olm", **keys) for name in names
         ]
         groups = [{"name": name, "createNamespace": True, "targetOwnNamespace": True} for name in names]
-        timeline, start = Timeline(site.api), time.time()
-        Release(site).apply(*operators, operatorGroups=groups)
+        values = {"operatorGroups": groups, "jobNamespace": site.namespace if job_namespace else None}
+        return _timed(site, operators, **values)
+
+
+def _upgrade_ten(before, after):
+    names = [f"operator{index}" for index in range(10)]
+    with fresh_site() as site:
+        site.add_group()
+        site.add_catalog(*(Package(name, TWO_HOPS) for name in names))
+        _timed(site, [site.operator(name, "1.0.0", **before) for name in names])
+        _await_rest(site)
+        return _timed(site, [site.operator(name, "1.2.0", **after) for name in names])
+
+
+def _timed(site, operators, **values):
+    timeline, start = Timeline(site.api), time.time()
+    with pod_memory(site) as peaks:
+        Release(site).apply(*operators, flags=["--timeout", "10m"], **values)
         returned = time.time()
-        return timeline.await_running(*(f"{name}.v1.0.0" for name in names)) - start, returned - start
+    running = timeline.await_running(*(each["csv"] for each in operators))
+    return Result(running - start, returned - start, peaks)
+
+
+def _await_rest(site):
+    """OLM goes on writing for a while after an install, and that would count against what follows."""
+    before = None
+    while before != (now := [site.list(kind) for kind in ("Subscription", "InstallPlan")]):
+        before = now
+        time.sleep(10)
 
 
 def hops():

@@ -1,15 +1,18 @@
 """A fresh cluster for a measurement, and clocks on what happens in it."""
 
 import json
+import re
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from contextlib import contextmanager, redirect_stderr, suppress
 from datetime import datetime
 from io import StringIO
 from pathlib import Path
 
 from tests.cluster import ApiError, Cluster, wait_until
+from tests.cluster.pod_folder import PodFolder
 from tests.support.paths import ROOT
 from tests.support.site import Site
 
@@ -50,8 +53,34 @@ class Timeline:
                     self.succeeded.setdefault(item["metadata"]["name"], time.time())
 
     def await_running(self, *names):
-        wait_until(lambda: set(names) <= set(self.succeeded), "the operators to run", timeout=300)
+        wait_until(lambda: set(names) <= set(self.succeeded), "the operators to run", timeout=900)
         return max(self.succeeded[name] for name in names)
+
+
+def peak_megabytes(pid):
+    """So far, or 0 once it has ended. From /proc, because wait4's figure includes the parent's memory."""
+    with suppress(OSError, TypeError):
+        return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+    return 0
+
+
+@contextmanager
+def pod_memory(site):
+    """Gives the peak megabytes of each Job pod in the site's namespace, by name, as far as seen."""
+    peaks, done = defaultdict(float), threading.Event()
+
+    def sample():
+        while not done.wait(0.02):
+            for folder in (site.cluster.state.pods / site.namespace).glob("*"):
+                peaks[folder.name] = max(peaks[folder.name], peak_megabytes(PodFolder(folder).pid()))
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        yield peaks
+    finally:
+        done.set()
+        sampler.join()
 
 
 def job_requests(site, role=""):

@@ -1,25 +1,18 @@
-"""How much of Helm's release Secret the chart takes. As a module, it measures for docs/limits.md."""
+"""How much of Helm's release Secret the chart takes."""
 
 import base64
 import hashlib
-import itertools
 import json
 import secrets
 import subprocess
 
-from tests.cluster import Cluster
 from tests.support.paths import CHART
 
 SECRET_LIMIT = 1024 * 1024
 
 
-def stored_size(cluster, helm, count, **values):
-    """The bytes stored for this many operators in as many namespaces, or None if the API server refused.
-
-    Helm stores a release before it creates anything. The namespaces are absent, so it stops there, and OLM is
-    spared the Subscriptions.
-    """
-    release = f"size-{secrets.token_hex(4)}"
+def spread(count, **values):
+    """Values for this many operators, each in a namespace of its own."""
     # Names that gzip cannot guess from each other.
     names = [f"{hashlib.sha256(b'%d' % index).hexdigest()[:12]}-operator" for index in range(count)]
     catalog = {"channel": "stable", "source": "redhat-operators", "sourceNamespace": "openshift-marketplace"}
@@ -34,6 +27,17 @@ def stored_size(cluster, helm, count, **values):
         }
         for index, name in enumerate(names)
     ]
+    return values
+
+
+def stored_size(cluster, helm, count, **values):
+    """The bytes stored for this many operators in as many namespaces, or None if the API server refused.
+
+    Helm stores a release before it creates anything. The namespaces are absent, so it stops there, and OLM is
+    spared the Subscriptions.
+    """
+    release = f"size-{secrets.token_hex(4)}"
+    values = spread(count, **values)
     command = [helm, "install", release, CHART, "--namespace", "default", "--values", "-", "--qps", "1000"]
     result = subprocess.run(
         command, input=json.dumps(values), env=cluster.env, capture_output=True, text=True, check=False
@@ -45,35 +49,3 @@ def stored_size(cluster, helm, count, **values):
     cluster.api.delete("Secret", secret["metadata"]["name"], "default")
     assert '-operator" not found' in result.stderr, result.stderr
     return len(base64.b64decode(secret["data"]["release"]))
-
-
-def limit(cluster, helm, **values):
-    """A count that fits while the next does not, found from the size of the last one that fitted."""
-    base = stored_size(cluster, helm, 2, **values)
-    fits, too_many, count = 2, 100_000, 25
-    while too_many - fits > 1:
-        size = stored_size(cluster, helm, count, **values)
-        if size is None:
-            too_many, guess = count, count - 1
-        else:
-            fits, guess = count, count + (SECRET_LIMIT - size) * (count - 2) // (size - base)
-        count = min(max(guess, fits + 1), too_many - 1)
-    return fits
-
-
-def estimated_limit(cluster, helm, **values):
-    """From the slope, because a search among thousands of operators takes many minutes."""
-    few, many = (stored_size(cluster, helm, count, **values) for count in (10, 110))
-    return 110 + (SECRET_LIMIT - many) * 100 // (many - few)
-
-
-def main():
-    cluster = Cluster().ensure_up()
-    for from_image, hooks, helm in itertools.product((False, True), (True, False), ("helm", "helm4")):
-        find = estimated_limit if from_image else limit
-        most = find(cluster, helm, codeFromImage=from_image, approveManualInstallPlanViaHook=hooks)
-        print(f"codeFromImage={from_image} hooks={hooks} {helm}: {most} operators", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,59 @@
+"""How large a release can be, and how long Helm takes to render one."""
+
+import itertools
+import time
+
+from tests.bench.stage import fresh_site
+from tests.chart.release_size import SECRET_LIMIT, spread, stored_size
+from tests.chart.rendering import HELMS, Helm
+
+
+def release_size():
+    figures = {}
+    with fresh_site() as site:
+        for hooks, helm in itertools.product((True, False), HELMS):
+            mode, values = (
+                f"hooks {'on' if hooks else 'off'}, {helm}",
+                {"approveManualInstallPlanViaHook": hooks},
+            )
+            figures[f"Namespaces that fit, {mode}"] = _limit(site.cluster, helm, **values)
+            for key, value in ("codeFromImage", True), ("jobNamespace", "absent-operator"):
+                estimate = _estimated_limit(site.cluster, helm, **values, **{key: value})
+                figures[f"Namespaces that fit, by the slope, {key}, {mode}"] = estimate
+    return figures
+
+
+def _limit(cluster, helm, **values):
+    """A count that fits while the next does not, found from the size of the last one that fitted."""
+    base = stored_size(cluster, helm, 2, **values)
+    fits, too_many, count = 2, 100_000, 100
+    while too_many - fits > 1:
+        size = stored_size(cluster, helm, count, **values)
+        if size is None:
+            too_many, guess = count, count - 1
+        else:
+            fits, guess = count, count + (SECRET_LIMIT - size) * (count - 2) // (size - base)
+        count = min(max(guess, fits + 1), too_many - 1)
+    return fits
+
+
+def _estimated_limit(cluster, helm, **values):
+    """From the slope, because a search among thousands of operators takes many minutes."""
+    few, many = (stored_size(cluster, helm, count, **values) for count in (110, 210))
+    return 210 + (SECRET_LIMIT - many) * 100 // (many - few)
+
+
+def template():
+    helm, shared = Helm("helm"), spread(200)
+    shared["operators"] = [{**each, "namespace": "shared"} for each in shared["operators"]]
+    cases = {
+        **{f"{count} operators in {count} namespaces": spread(count) for count in (50, 100, 200)},
+        "200 operators in 200 namespaces, jobNamespace": spread(200, jobNamespace="jobs"),
+        "200 operators in one namespace": {**shared, "operatorGroups": None},
+    }
+    figures = {}
+    for label, values in cases.items():
+        start = time.time()
+        helm.template(values).check_returncode()
+        figures[f"helm template, {label} (s)"] = time.time() - start
+    return figures
