@@ -1,5 +1,7 @@
 """`ct install` for each values file in ci/, and a look at what it brought up."""
 
+from functools import partial
+
 import pytest
 import yaml
 
@@ -23,10 +25,12 @@ def global_catalog(bare_site):
 @pytest.mark.parametrize("file", VALUES_FILES, ids=lambda file: file.name.removesuffix("-values.yaml"))
 def test_ct_install(bare_site, file, request):
     site = bare_site
-    (operator,) = yaml.safe_load(file.read_text())["operators"]
+    values = yaml.safe_load(file.read_text())
+    (operator,) = values["operators"]
     namespace = operator.get("namespace", site.namespace)
-    if namespace != site.namespace:
-        request.addfinalizer(lambda: remove_namespace(site.api, namespace))
+    job_namespace = values.get("jobNamespace", namespace)
+    for created in {namespace, job_namespace} - {site.namespace}:
+        request.addfinalizer(partial(remove_namespace, site.api, created))
 
     # ct's own clean-up would remove the evidence.
     flags = ["--namespace", site.namespace, "--skip-clean-up"]
@@ -39,7 +43,7 @@ def test_ct_install(bare_site, file, request):
         wait_until(lambda: phase("demo.v1.2.0") == "Succeeded", "the channel's head to run", timeout=150)
         return
     assert (phase(operator["csv"]), phase("demo.v1.2.0")) == ("Succeeded", None)
-    assert [job["status"].get("succeeded") for job in site.api.list("Job", namespace)] == [1, 1]
+    assert [job["status"].get("succeeded") for job in site.api.list("Job", job_namespace)] == [1, 1]
     has_guard = site.api.find("ClusterServiceVersion", "demo-pin-guard", namespace) is not None
     assert has_guard is operator.get("holdAtPin", False)
 

@@ -5,11 +5,13 @@ import subprocess
 
 import pytest
 
+from tests.chart.rendering import HELMS, WAVE, Manifests
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.site import LOOP_OFF
+from tests.support.release import Release
+from tests.support.site import LOOP_OFF, Site, linear
 
 CSVS = "clusterserviceversions"
-READ_AND_REPORT = {
+READ = {
     *(
         (verb, resource, "")
         for verb in ("list", "watch")
@@ -17,45 +19,135 @@ READ_AND_REPORT = {
     ),
     ("list", "operatorgroups", ""),
     ("list", "packagemanifests", ""),
-    ("create", "events", ""),
-    ("patch", "subscriptions", "demo"),
-    ("patch", "subscriptions/status", "demo"),
 }
-APPROVE = {("patch", "installplans", ""), ("delete", CSVS, "demo-pin-guard")}
+APPROVE = {("patch", "installplans", "")}
 REPLAN = {("delete", "installplans", "")}
+ANY_CSV = {("delete", CSVS, "")}
 
 
-def granted(site, account, namespace):
-    user = f"system:serviceaccount:{site.namespace}:{account}"
-    path = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
-    command = ["kubectl", "create", "--as", user, "--raw", path, "--filename", "-"]
-    question = json.dumps({"spec": {"namespace": namespace}}).encode()
-    review = json.loads(subprocess.check_output(command, input=question, env=site.cluster.env))
-    return {
-        (verb, resource, name)
-        for rule in review["status"]["resourceRules"]
-        for verb in rule["verbs"]
-        for resource in rule["resources"]
-        for name in rule.get("resourceNames", [""])
+def read_and_report(*names):
+    patches = {
+        ("patch", resource, name) for resource in ("subscriptions", "subscriptions/status") for name in names
     }
+    return READ | patches | {("create", "events", "")}
 
 
+def remove_guards(*names):
+    return {("delete", CSVS, f"{name}-pin-guard") for name in names}
+
+
+def hold(*names):
+    return REPLAN | {("create", CSVS, ""), *(("patch", CSVS, f"{name}-pin-guard") for name in names)}
+
+
+@pytest.fixture
+def elsewhere(cluster, tmp_path):
+    """Another namespace."""
+    site = Site(cluster, tmp_path)
+    yield site
+    site.remove()
+
+
+def granted(job, namespace):
+    """Beyond what every account may do."""
+
+    def rights(account):
+        user = f"system:serviceaccount:{job.namespace}:{account}"
+        path = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
+        command = ["kubectl", "create", "--as", user, "--raw", path, "--filename", "-"]
+        question = json.dumps({"spec": {"namespace": namespace}}).encode()
+        review = json.loads(subprocess.check_output(command, input=question, env=job.site.cluster.env))
+        return {
+            (verb, resource, name)
+            for rule in review["status"]["resourceRules"]
+            for verb in rule["verbs"]
+            for resource in rule["resources"]
+            for name in rule.get("resourceNames", [""])
+        }
+
+    return rights(job.account) - rights("default")
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["beside", "jobNamespace"])
 @pytest.mark.parametrize(
     ("keys", "extra"),
     [
-        ({"selfRepair": False}, APPROVE),
-        ({}, APPROVE | REPLAN),
-        ({"holdAtPin": True}, APPROVE | REPLAN | {("create", CSVS, ""), ("patch", CSVS, "demo-pin-guard")}),
-        ({"allowDowngrade": True}, REPLAN | {("patch", "installplans", ""), ("delete", CSVS, "")}),
-        (LOOP_OFF, APPROVE | REPLAN),
+        ({"selfRepair": False}, remove_guards("demo")),
+        ({}, remove_guards("demo") | REPLAN),
+        ({"holdAtPin": True}, remove_guards("demo") | hold("demo")),
+        ({"allowDowngrade": True}, REPLAN | ANY_CSV),
+        ({"holdAtPin": True, "allowReinstall": True}, hold("demo") | ANY_CSV),
+        (LOOP_OFF, remove_guards("demo") | REPLAN),
     ],
-    ids=["no-self-repair", "defaults", "hold", "downgrade", "loop-off"],
+    ids=["no-self-repair", "defaults", "hold", "downgrade", "reinstall", "loop-off"],
 )
-def test_accounts_can_do_what_their_values_need_and_no_more(site, release, keys, extra):
-    release.apply(site.operator("demo", "1.0.0", **keys), **IDLE_JOBS)
-    everybodys = granted(site, "default", site.namespace)
-    for role, needed in ("approver", READ_AND_REPORT | extra), ("verifier", READ_AND_REPORT):
-        job = JobProcess(site, role)
-        own_job = {("get", "jobs", job.name)} if keys is LOOP_OFF else set()
-        assert granted(site, job.account, site.namespace) - everybodys == needed | own_job
-        assert granted(site, job.account, "default") - everybodys == set()
+def test_accounts_can_do_what_their_values_need_and_no_more(site, elsewhere, release, keys, extra, apart):
+    job_namespace = elsewhere.namespace if apart else None
+    release.apply(site.operator("demo", "1.0.0", **keys), jobNamespace=job_namespace, **IDLE_JOBS)
+    for role, more in ("approver", APPROVE | extra), ("verifier", set()):
+        job = JobProcess(site, role, "demo", namespace=job_namespace)
+        expected = {
+            site.namespace: read_and_report("demo") | more,
+            elsewhere.namespace: set(),
+            "default": set(),
+        }
+        if keys is LOOP_OFF:
+            expected[job.namespace].add(("get", "jobs", job.name))
+        assert {namespace: granted(job, namespace) for namespace in expected} == expected
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["beside", "jobNamespace"])
+def test_shared_job_can_do_in_each_namespace_what_its_operators_there_need(
+    site, elsewhere, release, together
+):
+    release.apply(
+        site.operator("plain", "1.0.0", selfRepair=False),
+        site.operator("held", "1.0.0", holdAtPin=True),
+        site.operator("later", "1.0.0", holdAtPin=True, allowDowngrade=True, annotations={WAVE: 5}),
+        site.operator("follower", "", installPlanApproval="Automatic"),
+        elsewhere.operator("far", "1.0.0", allowDowngrade=True),
+        jobNamespace=site.namespace if together else None,
+        **IDLE_JOBS,
+    )
+    approver, verifier = (JobProcess(site, role, "plain") for role in ("approver", "verifier"))
+    here, there = read_and_report("plain", "held"), read_and_report("far")
+    assert granted(verifier, site.namespace) == here
+    assert granted(approver, site.namespace) == here | APPROVE | remove_guards("plain", "held") | hold(
+        "held", "later"
+    )
+    assert granted(verifier, elsewhere.namespace) == (there if together else set())
+    assert granted(approver, elsewhere.namespace) == (
+        there | APPROVE | REPLAN | ANY_CSV if together else set()
+    )
+
+    later = JobProcess(site, "approver", "later")
+    assert granted(later, site.namespace) == read_and_report("later") | APPROVE | ANY_CSV | hold(
+        "held", "later"
+    )
+    assert granted(later, elsewhere.namespace) == set()
+
+
+@pytest.mark.parametrize("helm", HELMS)
+def test_permissions_in_one_hook_are_created_replaced_and_removed(site, elsewhere, helm):
+    def permissions():
+        kinds, ours = ("ServiceAccount", "Role", "RoleBinding"), "app.kubernetes.io/instance=release"
+        return [
+            found for each in (site, elsewhere) for kind in kinds for found in each.list(kind, labels=ours)
+        ]
+
+    site.add_catalog(linear("demo", 2))
+    release, values = Release(site, helm=helm), {"jobNamespace": elsewhere.namespace}
+    operator = site.operator("demo", "1.0.0", deleteCSVOnUninstall=True, **LOOP_OFF)
+    # As an interrupted run leaves them: some of the items, and with rules that would not do.
+    for role in Manifests(release.render(operator, **values)).all("Role"):
+        site.api.create({**role, "rules": []})
+
+    release.apply(operator, **values)
+    site.assert_running("demo.v1.0.0")
+    assert {each["metadata"]["labels"]["app.kubernetes.io/component"] for each in permissions()} == {
+        "uninstall"
+    }
+    assert site.list("Job") == []
+
+    release.helm("uninstall")
+    assert (site.phases(), permissions()) == ({}, [])

@@ -86,8 +86,8 @@ def test_four_subchart_copies_share_a_namespace(site):
 
 @pytest.mark.parametrize("hooks", [True, False], ids=["hooks", "no-hooks"])
 @pytest.mark.parametrize("helm", HELMS)
-@pytest.mark.parametrize(("count", "from_image"), [(50, True), (25, False)], ids=["50-from-image", "25"])
+@pytest.mark.parametrize(("count", "from_image"), [(50, True), (200, False)], ids=["50-from-image", "200"])
 def test_release_fits_in_its_secret(cluster, count, from_image, helm, hooks):
     size = stored_size(cluster, helm, count, codeFromImage=from_image, approveManualInstallPlanViaHook=hooks)
     assert size is not None
-    assert size < SECRET_LIMIT * 0.95  # Helm adds the times at which each hook ran
+    assert size < SECRET_LIMIT * 0.8  # Helm adds the times at which each hook ran
