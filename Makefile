@@ -48,8 +48,15 @@ test-image: $(VENV) ## Build the image on a local base and run it against the cl
 	$(CLUSTER) tools cluster
 	$(BIN)/pytest tests/image $(PYTEST_ARGS)
 
-bench: $(VENV) ## Measure the figures of docs/performance.md (ONLY="hops memory" for some)
-	$(BIN)/python -m tests.bench $(ONLY)
+.PHONY: test-catalog
+test-catalog: WORKERS = 3
+test-catalog: $(VENV) ## Run a sample of the upgrades of the file-based catalog DIR on real OLM (SEED=1 COUNT=60 WORKERS=3)
+	$(if $(DIR),,$(error usage: make test-catalog DIR=path [SEED=1] [COUNT=60] [WORKERS=3]))
+	PYTHONPATH=scripts $(BIN)/python -m tests.catalog $(if $(SEED),--seed="$$SEED") $(if $(COUNT),--count="$$COUNT") \
+		--workers="$(WORKERS)" -- "$$DIR"
+
+bench: $(VENV) ## Measure the figures of docs/performance.md (ONLY="hops memory" for some, RUNS=3)
+	$(BIN)/python -m tests.bench $(if $(RUNS),--runs="$$RUNS") $(ONLY)
 
 format: $(VENV) ## Format the code, and fix what ruff can
 	$(BIN)/ruff format .

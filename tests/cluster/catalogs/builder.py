@@ -76,7 +76,7 @@ def _blobs(package: Package) -> Iterator[Object]:
     for channel, entries in channels.items():
         yield {"schema": "olm.channel", "package": package.name, "name": channel, "entries": entries}
     for bundle in bundles:
-        yield _bundle_blob(package, bundle)
+        yield bundle_blob(package, bundle)
     deprecations = [
         {
             "reference": {"schema": "olm.bundle", "name": _csv_name(package, bundle)},
@@ -89,7 +89,7 @@ def _blobs(package: Package) -> Iterator[Object]:
         yield {"schema": "olm.deprecations", "package": package.name, "entries": deprecations}
 
 
-def _bundle_blob(package: Package, bundle: Bundle) -> Object:
+def bundle_blob(package: Package, bundle: Bundle) -> Object:
     csv = _csv(package, bundle)
     manifests = [csv, *bundle.manifests]
     properties: list[tuple[str, Object]] = [
