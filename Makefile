@@ -27,7 +27,7 @@ test: test-quick test-e2e ## Run the quick checks, then the end-to-end tests
 
 test-quick: lint ## Run everything that needs no cluster: lint, unit and chart tests, helm-unittest, ct lint
 	$(CLUSTER) tools quick
-	$(BIN)/pytest tests/unit tests/chart --numprocesses 2 $(PYTEST_ARGS)
+	$(BIN)/pytest tests/unit tests/chart tests/model --numprocesses 2 $(PYTEST_ARGS)
 
 lint: $(VENV) ## Run ruff, mypy, import-linter and the generated-file check
 	$(BIN)/ruff check .

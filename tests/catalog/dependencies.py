@@ -2,7 +2,7 @@
 
 import json
 
-from operators_installer.olm.ranges import in_range
+from operators_installer.olm.versions import in_range
 from tests.cluster.catalogs.reader import property_values
 
 REQUIREMENTS = ("olm.package.required", "olm.gvk.required")

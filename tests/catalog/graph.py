@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from operators_installer.olm.ranges import in_range
-from operators_installer.olm.versions import Version, parse_version
+from operators_installer.olm.versions import Version, in_range, parse_version
 from tests.cluster.catalogs.reader import property_values
 
 

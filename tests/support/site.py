@@ -5,6 +5,7 @@ import secrets
 from pathlib import Path
 
 from tests.cluster import Cluster, Package, wait_until, write_catalog
+from tests.support.job_process import served_operators
 
 LOOP_ON = {"installPlanApproverWaitLoopInsideJob": True, "installPlanVerifierWaitLoopInsideJob": True}
 LOOP_OFF = {"installPlanApproverWaitLoopInsideJob": False, "installPlanVerifierWaitLoopInsideJob": False}
@@ -116,7 +117,9 @@ class Site:
     def pods(self, role, name=""):
         """Every pod that this role has had, oldest first, deleted ones too."""
         folders = self.cluster.pod_folders(self.namespace)
-        return [each for each in folders if f"{name}-{role}-" in each.pod()["metadata"]["name"]]
+        return [
+            each for each in folders if _works_for(each.pod()["metadata"], each.pod()["spec"], role, name)
+        ]
 
     def log(self, role, name=""):
         """The newest pod's log."""
@@ -132,10 +135,8 @@ class Site:
         def ending():
             for job in self.list("Job"):
                 for condition in job["status"].get("conditions", []):
-                    if f"{name}-{role}-" in job["metadata"]["name"] and condition["type"] in (
-                        "Complete",
-                        "Failed",
-                    ):
+                    is_wanted = _works_for(job["metadata"], job["spec"]["template"]["spec"], role, name)
+                    if is_wanted and condition["type"] in ("Complete", "Failed"):
                         return "Complete" if condition["type"] == "Complete" else condition["reason"]
 
         return wait_until(ending, f"the {role} Job to end", timeout=200)
@@ -145,13 +146,16 @@ class Site:
         pod = self.pods(role, name)[-1]
         state = terminated(pod)
         assert state["exitCode"] == 3
-        assert state["message"].startswith(f"{reason}: ")
-        assert f" {reason}: " in pod.log.read_text().splitlines()[-1]
+        operators = served_operators(pod.pod()["spec"])
+        lead = f"{reason}: {self.namespace}/{name}: " if len(operators) > 1 else f"{reason}: "
+        (message,) = (line for line in state["message"].splitlines() if line.startswith(lead))
+        last_lines = pod.log.read_text().splitlines()[-len(operators) :]
+        assert any(f" {self.namespace}/{name}: {reason}: " in line for line in last_lines)
         condition = self.condition(name)
         assert (condition.get("status"), condition.get("reason")) == ("False", reason)
         assert reason in self.event_reasons(name)
         for phrase in phrases:
-            assert phrase in state["message"]
+            assert phrase in message
             assert phrase in condition["message"]
 
     def describe(self):
@@ -170,6 +174,11 @@ class Site:
         for each in self.running:
             each.stop()
         remove_namespace(self.api, self.namespace)
+
+
+def _works_for(metadata, pod_spec, role, name):
+    is_in_role = metadata.get("labels", {}).get("app.kubernetes.io/component") == role
+    return is_in_role and (not name or name in served_operators(pod_spec))
 
 
 def remove_namespace(api, namespace):

@@ -4,9 +4,12 @@ import json
 
 import pytest
 
-from operators_installer.job import output
 from operators_installer.job.arguments import parse_arguments
+from operators_installer.job.budget import Exit
+from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain
+from operators_installer.job.output import Output
+from operators_installer.job.summary import Verdict, summarise
 from operators_installer.kube import api
 from operators_installer.olm.resources import SUBSCRIPTIONS
 
@@ -82,7 +85,11 @@ def test_bad_argument_exits_with_2_and_is_named(flag, capsys):
 def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monkeypatch, capfd):
     (tmp_path / "message").touch()
     monkeypatch.setenv("TERMINATION_LOG", str(tmp_path / "message"))
-    output.log_last("forged\nline \x1b[31m \ud800" + "é" * 5000)
+    (line,), last_words = summarise(
+        [Verdict("a/b", Exit.GAVE_UP, "forged\nline \x1b[31m", "\ud800" + "é" * 5000)]
+    )
+    Output(Clock()).log(line)
+    Output(Clock()).terminate(last_words)
     assert capfd.readouterr().out.count("\n") == 1
     assert (tmp_path / "message").read_text().startswith("forged line  [31m")
     assert len((tmp_path / "message").read_bytes()) <= 4096

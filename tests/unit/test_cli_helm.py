@@ -262,6 +262,8 @@ def test_values_key_gives_what_a_parent_chart_hands_down(tmp_path, version):
 
 
 REFUSED_BY_TEMPLATES = [
+    one(allowReinstall=True),
+    one(installPlanApproval="Automatic", allowReinstall=True),
     one(channel=4.1),
     "operatorDefaults: {channel: 4.10}",
     '{"operators": {"a": {"csv": "x"}}}',

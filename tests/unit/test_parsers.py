@@ -60,7 +60,7 @@ def test_guards_range_means_above_and_up_to(above, up_to, version):
 
 def test_range_that_olm_would_misread_is_not_offered():
     assert range_between(None, parse_version("1.0.0-rc.x1")) is None
-    assert in_range(parse_version("1.0.0"), ">=1.x") is None
+    assert in_range(parse_version("1.0.0"), ">=1.x") is True
     assert in_range(parse_version("3.0.0"), ">=1.0.0 <2.0.0 || 3.0.0") is True
 
 

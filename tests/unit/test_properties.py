@@ -9,7 +9,7 @@ from operators_installer.decision import decide, decide_as_approver, decide_as_v
 from operators_installer.decision.outcome import Action
 from tests.unit.objects import csv, guard, name_of, package_manifest, pin, plan, snapshot, subscription
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150, phases=[Phase.generate])
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200, phases=[Phase.generate])
 
 CHANNEL = ["1.0.0", "1.2.0-rc.1", "1.2.0", "1.9.0+1", "1.9.0+2", "1.9.0+3", "1.10.0"]
 PACKAGES = ["demo", "left", "right"]

@@ -2,8 +2,7 @@
 
 import pytest
 
-from operators_installer.olm.ranges import in_range
-from operators_installer.olm.versions import parse_version
+from operators_installer.olm.versions import in_range, parse_version
 
 VERSIONS = [
     "0.9.0",

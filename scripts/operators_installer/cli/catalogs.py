@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from operators_installer.cli.reader import Forbidden, Reader, explain
+from operators_installer.kube import fields
 from operators_installer.kube.api import ApiError
+from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
 from operators_installer.olm.model import Catalog, CatalogKey, Snapshot, Subscription
-from operators_installer.olm.resources import PACKAGES, Json
+from operators_installer.olm.resources import PACKAGES
 
 _PATIENCE_SECONDS = 12
 
@@ -80,7 +82,7 @@ class Catalogs:
 
 def _package(raw: Json) -> _Package:
     skip_ranges = {
-        parse.text(each, "currentCSV"): parse.text(each, "currentCSVDesc", "annotations", "olm.skipRange")
-        for each in parse.objects(raw, "status", "channels")
+        fields.text(each, "currentCSV"): fields.text(each, "currentCSVDesc", "annotations", "olm.skipRange")
+        for each in fields.objects(raw, "status", "channels")
     }
-    return _Package(parse.text(raw, "status", "packageName"), parse.catalog(raw), skip_ranges)
+    return _Package(fields.text(raw, "status", "packageName"), parse.catalog(raw), skip_ranges)

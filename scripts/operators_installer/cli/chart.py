@@ -9,8 +9,8 @@ from operators_installer.cli.chart_checks import check_env, check_keys, check_op
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.helm_scalars import as_text
 from operators_installer.cli.schema import check_values
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names
-from operators_installer.olm.resources import Json
 
 # The annotations that state a pin's rules, and the keys that they come from.
 RULE_KEYS = {
@@ -20,7 +20,7 @@ RULE_KEYS = {
     names.HOLD: "holdAtPin",
     names.SELF_REPAIR: "selfRepair",
     names.ALLOW_DOWNGRADE: "allowDowngrade",
-    f"{names.PRODUCT}/allow-reinstall": "allowReinstall",
+    names.ALLOW_REINSTALL: "allowReinstall",
 }
 # The text fields of a Subscription's spec, and the keys that they come from.
 SPEC_KEYS = {

@@ -7,8 +7,8 @@ import re
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.helm_scalars import as_text
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names
-from operators_installer.olm.resources import Json
 
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 _PERMISSIONS_WAVE = -45

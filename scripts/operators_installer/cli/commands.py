@@ -12,7 +12,7 @@ from operators_installer.cli.reader import Reader
 from operators_installer.cli.status import read_status
 from operators_installer.cli.terminal import warn
 from operators_installer.cli.values_files import read_values, values_under
-from operators_installer.olm.resources import Json
+from operators_installer.kube.resources import Json
 
 
 def run(arguments: Namespace) -> int:

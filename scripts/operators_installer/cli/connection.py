@@ -16,9 +16,9 @@ from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
 from urllib3.exceptions import InsecureRequestWarning
 
 from operators_installer.cli.errors import CliError
+from operators_installer.kube import fields
 from operators_installer.kube.client_transport import ClientTransport
 from operators_installer.kube.transport import Transport
-from operators_installer.olm import parse
 
 
 class Connection(NamedTuple):
@@ -58,8 +58,8 @@ def _load(paths: str, context: str | None) -> Connection:
         raise CliError(f"there is no kubeconfig at {paths}. Give one with --kubeconfig or KUBECONFIG.")
     files = [merger.config_files[path] for path in merger.paths]
     # As in kubectl the first file's choice wins. The client would take the last one's.
-    context = context or next(filter(None, (parse.text(each, "current-context") for each in files)), "")
-    known = [parse.text(each, "name") for file in files for each in parse.objects(file, "contexts")]
+    context = context or next(filter(None, (fields.text(each, "current-context") for each in files)), "")
+    known = [fields.text(each, "name") for file in files for each in fields.objects(file, "contexts")]
     if context not in known:
         lack = f"no context {context}" if context else "no current context"
         raise CliError(f"the kubeconfig has {lack}. Give --context one of: {', '.join(known) or 'none'}.")
@@ -75,7 +75,7 @@ def _load(paths: str, context: str | None) -> Connection:
     _choose_proxy(configuration, cluster.safe_get("proxy-url"))
     warnings.simplefilter("ignore", InsecureRequestWarning)  # the kubeconfig asked for it
     server = urlsplit(configuration.host).netloc.rpartition("@")[2] or configuration.host
-    return Connection(ClientTransport(configuration), server, parse.text(chosen, "namespace") or "default")
+    return Connection(ClientTransport(configuration), server, fields.text(chosen, "namespace") or "default")
 
 
 def _choose_proxy(configuration: Any, proxy_url: str | None) -> None:

@@ -12,9 +12,10 @@ from operators_installer.cli.chart import RULE_KEYS, SPEC_KEYS
 from operators_installer.cli.chart_checks import SYNC_WAVE, wave_suits_the_jobs
 from operators_installer.cli.reader import Forbidden, Reader
 from operators_installer.decision.view import Namespace, Operator
+from operators_installer.kube import fields
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Csv, Snapshot, Subscription
-from operators_installer.olm.resources import Json
 
 # Labels and annotations that OLM, the chart or a deployment tool writes.
 _NOT_THE_USERS = (
@@ -31,7 +32,7 @@ def export_values(reader: Reader, namespace: str, pin_automatic: bool, warn: Cal
     operators, renamed, releases = [], [], set()
     subscriptions, csvs = reader.subscriptions(namespace), _csvs(reader, namespace, warn)
     for home, found in sorted(subscriptions.items()):
-        for raw in sorted(found, key=lambda raw: parse.text(raw, "metadata", "name")):
+        for raw in sorted(found, key=lambda raw: fields.text(raw, "metadata", "name")):
             subscription = _as_installed(parse.subscription(raw), csvs.get(home, []))
             notes: list[str] = []
             operator = _operator(raw, subscription, pin_automatic, notes)
@@ -136,7 +137,7 @@ def _rules(subscription: Subscription) -> Json:
 
 
 def _users_own(raw: Json, kind: str) -> dict[str, str]:
-    found = parse.strings(raw, "metadata", kind)
+    found = fields.strings(raw, "metadata", kind)
     return {key: value for key, value in found.items() if not key.startswith(_NOT_THE_USERS)}
 
 
@@ -159,7 +160,7 @@ def _groups(reader: Reader, namespace: str, in_use: set[str], warn: Callable[[st
     groups = []
     for home in sorted(in_use):
         for raw in found.get(home, []):
-            name, spec = parse.text(raw, "metadata", "name"), raw.get("spec") or {}
+            name, spec = fields.text(raw, "metadata", "name"), raw.get("spec") or {}
             foreign = sorted(spec.keys() - {"targetNamespaces", "upgradeStrategy"})
             if name != home or foreign:
                 why = f"cannot express spec.{foreign[0]}" if foreign else "names a group after its namespace"

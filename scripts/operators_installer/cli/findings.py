@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-from difflib import get_close_matches
-
 from operators_installer.decision import diagnose
-from operators_installer.decision.outcome import Action, Outcome, wait
-from operators_installer.decision.reasons import ROUTINE, Reason
+from operators_installer.decision.phases import State
 from operators_installer.decision.view import Operator
-
-
-def is_problem(outcome: Outcome) -> bool:
-    """A Job that only waits for a problem to pass fails too, once its budget is spent."""
-    return outcome.action is Action.STOP or (outcome.action is Action.WAIT and outcome.reason not in ROUTINE)
 
 
 def newest(operator: Operator) -> str:
@@ -20,18 +12,10 @@ def newest(operator: Operator) -> str:
     return channel.head if channel else ""
 
 
-def missing_from_catalog(operator: Operator, csv_name: str) -> Outcome | None:
+def missing_from_catalog(operator: Operator, csv_name: str) -> State | None:
     """The package, the channel, or this CSV if one is named. The Jobs wait for OLM to complain first."""
-    subscription, others = operator.subscription, operator.catalog().other_packages
-    if others:
-        nearest = ", ".join(get_close_matches(operator.package, sorted(others), n=5, cutoff=0))
-        return wait(
-            Reason.PACKAGE_NOT_FOUND,
-            f"Catalog {subscription.source_namespace}/{subscription.source} has no package "
-            f"{operator.package}. Nearest: {nearest}. Correct `name`, or the catalog.",
-        )
     pin = operator.pin._replace(csv=csv_name or newest(operator))
-    return diagnose.not_in_catalog(Operator(operator.namespace, subscription, pin))
+    return diagnose.not_in_catalog(Operator(operator.namespace, operator.subscription, pin), without_olm=True)
 
 
 def guard_on_automatic(operator: Operator) -> str:

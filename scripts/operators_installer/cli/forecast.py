@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from operators_installer.cli.findings import is_problem
 from operators_installer.cli.offers import Offers
-from operators_installer.decision import decide
-from operators_installer.decision.outcome import Action, Outcome
+from operators_installer.decision import assess
+from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.olm import parse
@@ -24,38 +23,36 @@ _AWAITING_A_PLAN = (
 
 
 class Forecast(NamedTuple):
-    refusal: Outcome | None
+    refusal: State | None
     unknown: list[str]
 
 
 def operator_in(snapshot: Snapshot, pin: Pin) -> Operator:
-    namespace = Namespace(snapshot)
-    subscription = next(each for each in namespace.subscriptions if each.name == pin.subscription)
-    return Operator(namespace, subscription, pin)
+    return Namespace(snapshot.with_pin(pin)).operators[pin.subscription]
 
 
 def forecast(snapshot: Snapshot, pin: Pin, offers: Offers) -> Forecast:
     """A refusal only if the approver would refuse whichever plan comes."""
-    outcome, ours = decide(snapshot, pin), operator_in(snapshot, pin)
-    if outcome.action is Action.APPROVE and outcome.change:
-        plan = next(each for each in snapshot.plans if each.name == outcome.change.writes[0].name)
+    state, ours = assess(snapshot, pin), operator_in(snapshot, pin)
+    if state.phase is Phase.APPROVABLE:
+        plan = next(each for each in snapshot.plans if each.name == state.subject)
         if any(csv.name == pin.csv for csv in plan.csvs):
             return Forecast(None, [])
         return forecast(_once_installed(snapshot, plan), pin, offers)
-    if is_problem(outcome):
-        return Forecast(outcome, [])
-    if outcome.reason not in _AWAITING_A_PLAN:
-        pending = [] if outcome.pin_approved else ["What OLM offers once the install under way has ended."]
+    if state.is_problem:
+        return Forecast(state, [])
+    if state.reason not in _AWAITING_A_PLAN:
+        pending = [] if state.pin_approved else ["What OLM offers once the install under way has ended."]
         return Forecast(None, pending)
 
     futures = {csv.name: _with_plan(snapshot, ours, csv, offers) for csv in offers.possible(ours)}
-    outcomes = {name: _reworded(decide(future, pin)) for name, future in futures.items()}
-    refused = {name: each for name, each in outcomes.items() if is_problem(each)}
+    states = {name: _reworded(assess(future, pin)) for name, future in futures.items()}
+    refused = {name: each for name, each in states.items() if each.is_problem}
     is_certain = offers.is_certain(ours)
-    if refused and len(refused) == len(outcomes):
+    if refused and len(refused) == len(states):
         basis = [] if is_certain else [_doubt(ours, offers)]
         return Forecast(refused.get(pin.csv) or next(iter(refused.values())), basis)
-    if is_certain and any(each.action is Action.APPROVE for each in outcomes.values()):
+    if is_certain and any(each.phase is Phase.APPROVABLE for each in states.values()):
         return forecast(next(iter(futures.values())), pin, offers)
     risks = {each.reason.value: name for name, each in reversed(refused.items())}
     risk = " or ".join(f"{name} ({reason})" for reason, name in reversed(risks.items()))
@@ -68,8 +65,8 @@ def _doubt(ours: Operator, offers: Offers) -> str:
     return f"Which upgrade OLM offers from {installed}, if any.{hint}"
 
 
-def _reworded(outcome: Outcome) -> Outcome:
-    return outcome._replace(message=outcome.message.replace(f"InstallPlan {_NAME}", "The next InstallPlan"))
+def _reworded(state: State) -> State:
+    return state._replace(message=state.message.replace(f"InstallPlan {_NAME}", "The next InstallPlan"))
 
 
 def _with_plan(snapshot: Snapshot, ours: Operator, offer: PlannedCsv, offers: Offers) -> Snapshot:

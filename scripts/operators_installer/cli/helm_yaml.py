@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from operators_installer.cli import helm_scalars
-from operators_installer.olm.resources import Json
+from operators_installer.kube.resources import Json
 
 MAX_DEPTH = 200
 MAX_EXPANDED_CHARACTERS = 50_000_000

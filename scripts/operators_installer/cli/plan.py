@@ -12,8 +12,8 @@ from operators_installer.cli.projection import Projection, project
 from operators_installer.cli.reader import Reader
 from operators_installer.cli.rehearsal import rehearse
 from operators_installer.cli.verdict import Sync, Verdict, judge
-from operators_installer.olm.model import Pin, Subscription
-from operators_installer.olm.resources import Resource
+from operators_installer.kube.resources import Resource
+from operators_installer.olm.model import Subscription
 
 NAMESPACES = Resource("", "v1", "namespaces")
 CATALOG_SOURCES = Resource("operators.coreos.com", "v1alpha1", "catalogsources")
@@ -44,8 +44,11 @@ def make_plan(reader: Reader, rendered: Rendered, warn: Callable[[str], None]) -
     for namespace, projection in projections.items():
         projection = projection._replace(after=catalogs.added_to(projection.after))
         ours = [each for each in projection.after.subscriptions if each.name in projection.edits]
-        pins = {each.name: _pin(each, ours) for each in ours}
-        rehearsal = rehearse(projection.after, [pins[each.name] for each in ours if each.manual])
+        pins = {each.name: each.declared_pin() for each in ours}
+        rehearsal = rehearse(
+            projection.after._replace(pins=tuple(pins.values())),
+            [pins[each.name] for each in ours if each.manual],
+        )
         sync = Sync(projection, rehearsal, Offers(projection.before, catalogs), lacks_source)
         is_missing = (
             namespace not in created and _looks_empty(projection) and reader.lacks(NAMESPACES, "", namespace)
@@ -63,12 +66,6 @@ def make_plan(reader: Reader, rendered: Rendered, warn: Callable[[str], None]) -
 def exit_code(verdicts: list[Verdict]) -> int:
     actions = {each.action for each in verdicts}
     return 1 if "refused" in actions else 2 if actions - {"nothing"} else 0
-
-
-def _pin(subscription: Subscription, release: list[Subscription]) -> Pin:
-    pin = subscription.declared_pin()
-    held = (each.name for each in release if each.declared_pin().hold and each.name != subscription.name)
-    return pin._replace(siblings=tuple(sorted(held))) if pin.hold else pin
 
 
 def _looks_empty(projection: Projection) -> bool:

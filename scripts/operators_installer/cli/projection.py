@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from operators_installer.cli.chart import RULE_KEYS, SPEC_KEYS, WantedGroup, WantedSubscription
 from operators_installer.cli.reader import Contents
+from operators_installer.kube import fields
+from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
 from operators_installer.olm.model import Snapshot, Subscription
-from operators_installer.olm.resources import Json
 
 # Timestamps compare as text. This one is later than any in the cluster.
 SYNC_TIME = "9998"
@@ -34,7 +35,7 @@ class Projection(NamedTuple):
 def project(contents: Contents, wanted: list[WantedSubscription], group: WantedGroup | None) -> Projection:
     before = contents.snapshot()
     subscriptions = {each.name: each for each in before.subscriptions if not each.deleting}
-    specs = {parse.text(raw, "metadata", "name"): raw.get("spec") for raw in contents.subscriptions}
+    specs = {fields.text(raw, "metadata", "name"): raw.get("spec") for raw in contents.subscriptions}
     # OLM puts a failed resolution on every Subscription of the namespace, so a new one gets it too.
     failures = [each.condition(_RESOLUTION_FAILED) for each in subscriptions.values()]
     shared_conditions = tuple(filter(None, failures))[:1]
@@ -55,7 +56,7 @@ def project(contents: Contents, wanted: list[WantedSubscription], group: WantedG
         if live is None or edits[each.name].fields - {"config"}:
             mended.append(live or rendered)
 
-    groups = {parse.text(raw, "metadata", "name"): raw for raw in contents.groups}
+    groups = {fields.text(raw, "metadata", "name"): raw for raw in contents.groups}
     group_change = _compare_group(groups.get(group.name), group) if group else ""
     if group:
         groups[group.name] = {"metadata": {"name": group.name}, "spec": group.spec}
@@ -71,7 +72,7 @@ def without_failures_of(snapshot: Snapshot, changed: Iterable[Subscription]) -> 
 
     def still_holds(condition: Json) -> bool:
         named = (
-            word.strip(",.:;'\"()") for word in parse.text(condition, "message").replace("/", " ").split()
+            word.strip(",.:;'\"()") for word in fields.text(condition, "message").replace("/", " ").split()
         )
         is_about_them = any(each in words or each.partition(".v")[0] in words for each in named)
         return condition.get("type") != _RESOLUTION_FAILED or not is_about_them
@@ -84,7 +85,7 @@ def without_failures_of(snapshot: Snapshot, changed: Iterable[Subscription]) -> 
     )
 
 
-def _updated(live: Subscription, rendered: Subscription, fields: frozenset[str]) -> Subscription:
+def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]) -> Subscription:
     kept = {key: value for key, value in live.annotations.items() if key not in RULE_KEYS}
     updated = live._replace(
         package=rendered.package,
@@ -94,11 +95,11 @@ def _updated(live: Subscription, rendered: Subscription, fields: frozenset[str])
         manual=rendered.manual,
         starting_csv=rendered.starting_csv,
         annotations={**kept, **rendered.annotations},
-        spec_changed=SYNC_TIME if fields else live.spec_changed,
+        spec_changed=SYNC_TIME if changed else live.spec_changed,
     )
-    if fields & {"source", "sourceNamespace"}:
+    if changed & {"source", "sourceNamespace"}:
         return updated._replace(conditions=())
-    if fields & {"channel", "startingCSV"}:
+    if changed & {"channel", "startingCSV"}:
         # Another bundle will be unpacked.
         conditions = (each for each in live.conditions if each.get("type") != "BundleUnpackFailed")
         return updated._replace(conditions=tuple(conditions))
@@ -106,18 +107,18 @@ def _updated(live: Subscription, rendered: Subscription, fields: frozenset[str])
 
 
 def _compare(live: Subscription, live_spec: object, wanted: WantedSubscription) -> Edit:
-    old = {field: parse.text(live_spec, field) for field in SPEC_KEYS}
+    old = {field: fields.text(live_spec, field) for field in SPEC_KEYS}
     old["installPlanApproval"] = "Manual" if live.manual else "Automatic"
-    fields = [field for field in SPEC_KEYS if old[field] != wanted.spec[field]]
-    descriptions = [_describe(SPEC_KEYS[field], old[field], wanted.spec[field]) for field in fields]
-    if _essence(parse.field(live_spec, "config")) != _essence(wanted.spec.get("config")):
-        fields.append("config")
+    changed = [field for field in SPEC_KEYS if old[field] != wanted.spec[field]]
+    descriptions = [_describe(SPEC_KEYS[field], old[field], wanted.spec[field]) for field in changed]
+    if _essence(fields.field(live_spec, "config")) != _essence(wanted.spec.get("config")):
+        changed.append("config")
         descriptions.append("change config")  # not its values, which may be secret
     for annotation, key in RULE_KEYS.items():
         old_rule, new_rule = live.annotations.get(annotation, ""), wanted.rules.get(annotation, "")
         if old_rule != new_rule:
             descriptions.append(_describe(key, old_rule, new_rule))
-    return Edit(False, frozenset(fields), descriptions)
+    return Edit(False, frozenset(changed), descriptions)
 
 
 def _describe(key: str, old: str, new: str) -> str:
@@ -127,8 +128,8 @@ def _describe(key: str, old: str, new: str) -> str:
 def _essence(value: object) -> object:
     """Without empty fields, which the API server drops and adds as it sees fit."""
     if isinstance(value, dict):
-        fields = ((key, _essence(item)) for key, item in value.items())
-        return {key: item for key, item in fields if item is not None} or None
+        pairs = ((key, _essence(item)) for key, item in value.items())
+        return {key: item for key, item in pairs if item is not None} or None
     if isinstance(value, list):
         return [_essence(item) for item in value] or None
     return None if value == "" else value
@@ -136,8 +137,8 @@ def _essence(value: object) -> object:
 
 def _compare_group(live: Json | None, wanted: WantedGroup) -> str:
     def meaning(spec: object) -> tuple[object, str]:
-        targets = parse.field(spec, "targetNamespaces")
-        strategy = parse.text(spec, "upgradeStrategy") or "Default"
+        targets = fields.field(spec, "targetNamespaces")
+        strategy = fields.text(spec, "upgradeStrategy") or "Default"
         return sorted(targets) if isinstance(targets, list) else [], strategy
 
     if live is None:

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from operators_installer.cli.errors import CliError
+from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
-from operators_installer.kube.observer import ORIGINALS_ONLY
+from operators_installer.kube.resources import Json, Resource
 from operators_installer.kube.transport import ConnectionFailed, Response, Transport
 from operators_installer.olm import parse
 from operators_installer.olm.model import Csv, Plan, Snapshot
-from operators_installer.olm.resources import CSVS, GROUPS, PLANS, SUBSCRIPTIONS, Json, Resource
+from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
 
 T = TypeVar("T")
 
@@ -80,7 +81,7 @@ class Reader:
         self, resource: Resource, namespace: str, convert: Callable[[Json], T], **selectors: str
     ) -> dict[str, list[T]]:
         def placed(raw: Json) -> tuple[str, T]:
-            return parse.text(raw, "metadata", "namespace"), convert(raw)
+            return fields.text(raw, "metadata", "namespace"), convert(raw)
 
         try:
             listing = self.api(namespace).list(resource, placed, **selectors)

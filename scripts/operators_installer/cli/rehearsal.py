@@ -6,11 +6,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from operators_installer.cli.projection import without_failures_of
-from operators_installer.decision import decide_as_approver
+from operators_installer.decision import assess, next_actions
+from operators_installer.decision.pacing import Cause
 from operators_installer.decision.reasons import Reason
+from operators_installer.kube import fields
+from operators_installer.kube.resources import Write
 from operators_installer.olm import names, parse
-from operators_installer.olm.model import Pin, Snapshot, Subscription
-from operators_installer.olm.resources import CSVS, PLANS, Write
+from operators_installer.olm.model import Guard, Pin, Snapshot, Subscription
+from operators_installer.olm.resources import CSVS, PLANS
+from operators_installer.olm.writes import Action, RestGuard, SetGuard
 
 # The changes that are rehearsed. Approving, and waking OLM, lead to what only OLM knows.
 REPAIRS = {
@@ -30,30 +34,42 @@ class Rehearsal(NamedTuple):
 
 def rehearse(snapshot: Snapshot, pins: list[Pin]) -> Rehearsal:
     repairs: dict[str, list[Reason]] = defaultdict(list)
-    guard_owners = {names.guard_name(pin.subscription): pin.subscription for pin in pins}
-    # In the order of the hooks: those with guards first. Twice, as one's repair can call for another's.
-    for pin in sorted(pins, key=lambda pin: (not pin.hold, pin.subscription)) * 2:
-        for _ in range(len(snapshot.subscriptions) + 2 * len(REPAIRS)):
-            change = decide_as_approver(snapshot, pin).change
-            if change is None or change.reason not in REPAIRS:
-                break
-            owner = guard_owners.get(change.writes[0].name, pin.subscription)
-            if change.reason not in repairs[owner]:
-                repairs[owner].append(change.reason)
-            for write in change.writes:
-                snapshot = _apply(snapshot, write)
-            snapshot = without_failures_of(snapshot, filter(None, [snapshot.subscription(owner)]))
+    for _ in range(2 * len(REPAIRS) * max(len(pins), 1)):
+        states = {pin.subscription: assess(snapshot, pin) for pin in pins}
+        proposal = next(
+            (each for each in next_actions(snapshot, states) if each.cause.pace.reason in REPAIRS), None
+        )
+        if proposal is None:
+            break
+        owner, reason = proposal.subscription, proposal.cause.pace.reason
+        # Every upgrade has its plan made afresh, so that is no news.
+        if reason not in repairs[owner] and proposal.cause is not Cause.PLAN_IS_OLD:
+            repairs[owner].append(reason)
+        snapshot = _after(snapshot, proposal.action)
+        snapshot = without_failures_of(snapshot, filter(None, [snapshot.subscription(owner)]))
     return Rehearsal(snapshot, repairs)
+
+
+def _after(snapshot: Snapshot, action: Action) -> Snapshot:
+    if isinstance(action, SetGuard):
+        return _with_guard(snapshot, action.subscription, action.guard, action.version_range)
+    if isinstance(action, RestGuard):
+        return _with_guard(snapshot, action.subscription, None, action.version_range)
+    for write in action.writes():
+        snapshot = _apply(snapshot, write)
+    return snapshot
+
+
+def _with_guard(snapshot: Snapshot, held: Subscription, marks: Guard | None, version_range: str) -> Snapshot:
+    name = names.guard_name(held.name)
+    before = next((each for each in snapshot.csvs if each.name == name), parse.csv({}))
+    guard = before._replace(name=name, guard=marks or before.guard, requires=((held.package, version_range),))
+    return snapshot._replace(csvs=(*(each for each in snapshot.csvs if each.name != name), guard))
 
 
 def _apply(snapshot: Snapshot, write: Write) -> Snapshot:
     if write.resource == CSVS:
-        csvs = [each for each in snapshot.csvs if each.name != write.name]
-        metadata = parse.field(write.body, "metadata")
-        if write.verb != "delete" and isinstance(metadata, dict):  # only guards are made or patched
-            guard = {**metadata, "name": write.name, "labels": {names.GUARD_LABEL: "true"}}
-            csvs.append(parse.csv({"metadata": guard}))
-        return snapshot._replace(csvs=tuple(csvs))
+        return snapshot._replace(csvs=tuple(each for each in snapshot.csvs if each.name != write.name))
     if write.resource == PLANS:
         # OLM resets the Subscriptions that waited for a deleted plan.
         subscriptions = (
@@ -70,7 +86,7 @@ def _apply(snapshot: Snapshot, write: Write) -> Snapshot:
 
 def _patched(subscription: Subscription, write: Write) -> Subscription:
     if write.subresource == "status":
-        csv_name = parse.text(write.body, "status", "installedCSV")
+        csv_name = fields.text(write.body, "status", "installedCSV")
         return subscription._replace(installed_csv=csv_name, current_csv=csv_name, state="", plan="")
-    added = parse.strings(write.body, "metadata", "annotations")
+    added = fields.strings(write.body, "metadata", "annotations")
     return subscription._replace(annotations={**subscription.annotations, **added})

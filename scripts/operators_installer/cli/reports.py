@@ -7,7 +7,7 @@ from collections import Counter
 from operators_installer.cli.status import Row
 from operators_installer.cli.terminal import one_line, table
 from operators_installer.cli.verdict import Verdict
-from operators_installer.olm.resources import Json
+from operators_installer.kube.resources import Json
 
 
 def status_json(rows: list[Row]) -> Json:
@@ -24,6 +24,7 @@ def status_json(rows: list[Row]) -> Json:
                 "newest": row.newest or None,
                 "guard": row.guard or None,
                 **row.standing._asdict(),
+                "warnings": [{"reason": each.reason.value, "message": each.message} for each in row.warnings],
             }
             for row in rows
         ]
@@ -49,9 +50,10 @@ def status_text(rows: list[Row], namespace: str) -> list[str]:
     first = 1 if namespace else 0
     lines = table(header[first:], [each[first:] for each in cells], "STATE")
     for row in rows:
-        if row.standing.state not in ("Ready", "Unknown"):
-            name = f"{row.subscription.namespace}/{row.subscription.name}"
-            lines += ["", one_line(f"{name}: {row.standing.message}")]
+        notes = [row.standing.message] if row.standing.state not in ("Ready", "Unknown") else []
+        notes += (f"warning: {each.reason}: {each.message}" for each in row.warnings)
+        for note in notes:
+            lines += ["", one_line(f"{row.subscription.namespace}/{row.subscription.name}: {note}")]
     return lines
 
 

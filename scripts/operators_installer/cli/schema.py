@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import Any
 
 from operators_installer.cli.errors import CliError
-from operators_installer.olm.resources import Json
+from operators_installer.kube.resources import Json
 
 SCHEMA: Json = json.loads(files("operators_installer.cli").joinpath("values.schema.json").read_bytes())
 _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {

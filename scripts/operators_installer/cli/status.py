@@ -8,10 +8,13 @@ from typing import NamedTuple, TypeVar
 from operators_installer.cli import findings
 from operators_installer.cli.catalogs import Catalogs
 from operators_installer.cli.reader import Contents, Forbidden, Reader
-from operators_installer.decision import decide, diagnose
-from operators_installer.decision.outcome import Action, Outcome, wait
+from operators_installer.decision import diagnose
+from operators_installer.decision.pacing import GIVE_UP_AFTER
+from operators_installer.decision.phases import Notice, Phase, State, stuck
 from operators_installer.decision.reasons import ROUTINE, Reason
-from operators_installer.decision.view import Namespace, Operator, describe
+from operators_installer.decision.state import assess
+from operators_installer.decision.view import Namespace, NotReadYet, Operator, describe
+from operators_installer.kube import fields
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Snapshot, Subscription
 
@@ -34,6 +37,7 @@ class Row(NamedTuple):
     newest: str
     guard: str
     standing: Standing
+    warnings: tuple[Notice, ...]
 
 
 def read_status(reader: Reader, namespace: str, warn: Callable[[str], None]) -> list[Row]:
@@ -73,39 +77,49 @@ def _row(snapshot: Snapshot, operator: Operator, has_plans: bool, has_csvs: bool
     subscription = operator.subscription
     pinned = subscription.starting_csv if subscription.manual else ""
     installed = operator.installed.name if operator.installed else ""
-    held = findings.guard_on_automatic(operator)
-    outcome = decide(snapshot, operator.pin) if pinned else _unpinned(operator)
-    if held:
+    try:
+        state = assess(snapshot, operator.pin) if pinned else _unpinned(operator)
+    except NotReadYet:
+        state = None
+    if held := findings.guard_on_automatic(operator):
         standing = Standing("Blocked", GUARD_HOLDS_AUTOMATIC, held)
-    elif outcome.action is Action.DONE:
-        standing = Standing("Ready", outcome.reason.value if pinned else NOT_PINNED, outcome.message)
-    elif outcome.action is Action.LOOK or not (has_plans and has_csvs):
+    elif state and state.phase is Phase.RUNNING:
+        standing = Standing("Ready", state.reason.value if pinned else NOT_PINNED, state.message)
+    elif state is None or not (has_plans and has_csvs):
         message = "Its state rests on objects that you may not list."
         standing = Standing("Unknown", Reason.PERMISSION_MISSING.value, message)
     else:
-        # Nothing will approve the plan of a Subscription that has no pin.
-        is_stuck = findings.is_problem(outcome) or (
-            not pinned and outcome.reason is Reason.WAITING_FOR_APPROVAL
-        )
-        state = "Refused" if outcome.action is Action.STOP else "Blocked" if is_stuck else "Progressing"
-        standing = Standing(state, outcome.reason.value, outcome.message + _last_job(subscription, outcome))
+        standing = _unfinished(subscription, state, bool(pinned))
     guard = operator.guard.name if operator.guard else ""
     installed = installed if has_csvs else subscription.installed_csv
-    return Row(subscription, pinned, installed, findings.newest(operator), guard, standing)
+    warnings = state.warnings if state else ()
+    return Row(subscription, pinned, installed, findings.newest(operator), guard, standing, warnings)
 
 
-def _last_job(subscription: Subscription, outcome: Outcome) -> str:
+def _unfinished(subscription: Subscription, state: State, is_pinned: bool) -> Standing:
+    last_job = _last_job(subscription, state)
+    if state.phase in GIVE_UP_AFTER and state.reason is not Reason.NO_UPGRADE_PATH:
+        word = "Refused"
+    else:
+        # Nothing will approve the plan of a Subscription that has no pin.
+        is_abandoned = not is_pinned and state.reason is Reason.WAITING_FOR_APPROVAL
+        is_stuck = state.is_problem or is_abandoned or state.phase is Phase.UNGUARDED or last_job
+        word = "Blocked" if is_stuck else "Progressing"
+    return Standing(word, state.reason.value, state.message + last_job)
+
+
+def _last_job(subscription: Subscription, state: State) -> str:
     """Some refusals, such as NoUpgradePath, show in the cluster only while the approver runs."""
     condition = subscription.condition(names.CONDITION)
-    reason = parse.text(condition, "reason")
+    reason = fields.text(condition, "reason")
     if not subscription.manual or condition.get("status") != "False":
         return ""
-    if reason in (outcome.reason.value, *(each.value for each in ROUTINE)):
+    if reason in (state.reason.value, *(each.value for each in ROUTINE)):
         return ""
-    return f" The last Job said {reason}: {parse.text(condition, 'message')}"
+    return f" The last Job said {reason}: {fields.text(condition, 'message')}"
 
 
-def _unpinned(operator: Operator) -> Outcome:
+def _unpinned(operator: Operator) -> State:
     """With no pin there is no decision, but the Jobs' diagnoses still apply."""
     subscription, installed = operator.subscription, operator.installed
     if installed and not installed.running:
@@ -114,16 +128,16 @@ def _unpinned(operator: Operator) -> Outcome:
         is_next = csv.name == subscription.current_csv != subscription.installed_csv
         if is_next and plan.pending:
             why = findings.manual_neighbours(operator) or "Pin the operator, or approve the plan by hand."
-            return wait(Reason.WAITING_FOR_APPROVAL, f"InstallPlan {plan.name} offers {csv.name}. {why}")
+            return stuck(Reason.WAITING_FOR_APPROVAL, f"InstallPlan {plan.name} offers {csv.name}. {why}")
         if is_next and plan.phase == "Failed":
-            return wait(Reason.PLAN_FAILED, f"InstallPlan {plan.name} failed: {plan.message}")
+            return stuck(Reason.PLAN_FAILED, f"InstallPlan {plan.name} failed: {plan.message}")
     problem = diagnose.catalog_unavailable(operator) or diagnose.olm_failure(operator)
     if installed:
         message = f"{describe(installed)} is installed and running, with no pin."
-        return problem or Outcome(Action.DONE, Reason.INSTALLED, message)
+        return problem or State(Phase.RUNNING, Reason.INSTALLED, message)
     return (
-        diagnose.group_problem(operator.namespace.groups_if_read())
+        diagnose.group_problem(operator.namespace.groups_if_read)
         or findings.missing_from_catalog(operator, subscription.starting_csv)
         or problem
-        or wait(Reason.WAITING_FOR_OLM, "Waiting for OLM to install it.")
+        or stuck(Reason.WAITING_FOR_OLM, "Waiting for OLM to install it.")
     )

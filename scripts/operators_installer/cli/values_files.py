@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from operators_installer.cli import helm_yaml
 from operators_installer.cli.errors import CliError
-from operators_installer.olm.resources import Json
+from operators_installer.kube.resources import Json
 
 MAX_BYTES = 5_000_000
 _SEPARATOR = re.compile(r"^---[ \t\r]*(?:#.*)?$", re.MULTILINE)

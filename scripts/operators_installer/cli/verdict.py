@@ -10,8 +10,8 @@ from operators_installer.cli.forecast import forecast, operator_in
 from operators_installer.cli.offers import Offers
 from operators_installer.cli.projection import Projection
 from operators_installer.cli.rehearsal import REPAIRS, Rehearsal
-from operators_installer.decision import decide, decide_as_approver, diagnose
-from operators_installer.decision.outcome import Action, Outcome, stop, wait
+from operators_installer.decision import assess, diagnose
+from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
 from operators_installer.olm.model import Pin, Subscription
@@ -62,14 +62,14 @@ class _Judge:
         subscription = self._ours.subscription
         target = self._pin.csv if subscription.manual else self._automatic_target()
         is_moving = target != self._installed or not self._installed
-        refusal = diagnose.group_problem(self._ours.namespace.groups()) or (
+        refusal = diagnose.group_problem(self._ours.namespace.require_groups()) or (
             self._refusal_by_the_jobs(is_moving)
             if subscription.manual
             else self._automatic_failure(is_moving)
         )
         if not is_moving and self._edit.fields & _CATALOG_FIELDS and not refusal:
             problem = self._catalog_problem("")
-            if problem:
+            if problem and problem.message not in self._warnings:
                 self._warnings.append(f"The operator keeps running, but OLM will fail: {problem.message}")
         if not self._installed and not refusal:
             self._unknown.append("Its dependencies, and whether it supports the OperatorGroup's targets.")
@@ -88,7 +88,7 @@ class _Judge:
         elif changes:
             action = "update"
         else:
-            is_starting = subscription.manual and decide(self._snapshot, self._pin).action is not Action.DONE
+            is_starting = subscription.manual and assess(self._snapshot, self._pin).phase is not Phase.RUNNING
             action = "install" if is_starting else "nothing"
         return Verdict(
             subscription.namespace,
@@ -103,20 +103,18 @@ class _Judge:
             self._warnings,
         )
 
-    def _refusal_by_the_jobs(self, is_moving: bool) -> Outcome | None:
-        approver = decide_as_approver(self._snapshot, self._pin)
-        if approver.warning:
-            self._warnings.append(approver.warning.message)
-        outcome = approver if findings.is_problem(approver) else decide(self._snapshot, self._pin)
-        if findings.is_problem(outcome):
-            if not self._may_be_mended(outcome):
-                return outcome
-            self._unknown.append(f"Whether the change mends this: {outcome.message}")
+    def _refusal_by_the_jobs(self, is_moving: bool) -> State | None:
+        state = assess(self._snapshot, self._pin)
+        self._warnings += (each.message for each in state.warnings)
+        if state.is_problem:
+            if not self._may_be_mended(state):
+                return state
+            self._unknown.append(f"Whether the change mends this: {state.message}")
             return None
         if not is_moving:
             return None
         # A plan that is there outranks the catalog, as it does for the Jobs.
-        has_plan = outcome.action is Action.APPROVE or outcome.pin_approved
+        has_plan = state.phase is Phase.APPROVABLE or state.pin_approved
         problem = None if has_plan else self._catalog_problem(self._pin.csv)
         if problem:
             return problem
@@ -124,11 +122,11 @@ class _Judge:
         self._unknown += unknown
         return refusal
 
-    def _may_be_mended(self, outcome: Outcome) -> bool:
+    def _may_be_mended(self, state: State) -> bool:
         """A CSV's status tells of the settings that it has had so far."""
-        if outcome.reason in _GROUP_PROBLEMS:
+        if state.reason in _GROUP_PROBLEMS:
             return bool(self._sync.projection.group_change)
-        can_recover = outcome.reason is Reason.CSV_FAILED and outcome.action is Action.WAIT
+        can_recover = state.reason is Reason.CSV_FAILED and state.phase is not Phase.REFUSED
         return can_recover and "config" in self._edit.fields
 
     def _automatic_target(self) -> str:
@@ -140,7 +138,7 @@ class _Judge:
         can_move = not self._installed or self._sync.offers.possible(self._ours)
         return (head or self._pin.csv) if can_move else self._installed
 
-    def _automatic_failure(self, is_moving: bool) -> Outcome | None:
+    def _automatic_failure(self, is_moving: bool) -> State | None:
         """It has no Job to refuse anything, but an install that cannot work should not pass."""
         ours = self._ours
         self._warnings += filter(None, (findings.guard_on_automatic(ours), findings.manual_neighbours(ours)))
@@ -155,7 +153,7 @@ class _Judge:
             self._unknown.append("Where it ends: an Automatic operator follows its channel.")
         return problem
 
-    def _catalog_problem(self, csv_name: str) -> Outcome | None:
+    def _catalog_problem(self, csv_name: str) -> State | None:
         subscription, channel = self._ours.subscription, self._ours.channel()
         source = f"{subscription.source_namespace}/{subscription.source}"
         problem = findings.missing_from_catalog(self._ours, csv_name)
@@ -168,7 +166,7 @@ class _Judge:
                 )
         elif self._sync.lacks_source(subscription):
             message = f"There is no CatalogSource {source}. Correct `source` and `sourceNamespace`."
-            return wait(Reason.CATALOG_UNAVAILABLE, message)
+            return stuck(Reason.CATALOG_UNAVAILABLE, message)
         else:
             self._unknown.append(
                 f"Whether catalog {source} has the package, channel and CSV: it shows no PackageManifests "
@@ -177,10 +175,10 @@ class _Judge:
         return None
 
 
-def _second_subscription(ours: Operator, installed: str) -> Outcome:
+def _second_subscription(ours: Operator, installed: str) -> State:
     owner = next((each.name for each in ours.namespace.subscriptions if each.installed_csv == installed), "")
     if owner:
         message = f"{installed} belongs to Subscription {owner}, and OLM allows one per package."
-        return stop(Reason.DUPLICATE_SUBSCRIPTION, f"{message} Delete that one, and pin the operator.")
+        return refused(Reason.DUPLICATE_SUBSCRIPTION, f"{message} Delete that one, and pin the operator.")
     message = f"No Subscription references {installed}, and an Automatic operator has no Job to adopt it."
-    return stop(Reason.CSV_ORPHANED, f"{message} Pin it for one release, or delete the CSV.")
+    return refused(Reason.CSV_ORPHANED, f"{message} Pin it for one release, or delete the CSV.")

@@ -4,96 +4,137 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from operators_installer.decision.outcome import Outcome, olm_says, stop, under_way, wait
+from operators_installer.decision.olm_reasons import CSV_ADVICE, PLAN_ADVICE, RESOLUTION_ADVICE, UNPACK_ADVICE
+from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.view import Operator
-from operators_installer.olm.model import Csv, Group
+from operators_installer.decision.view import Namespace, Operator
+from operators_installer.olm import names
+from operators_installer.olm.model import Csv, Group, Plan
 
-_ONE_GROUP = "Keep exactly one, and check `operatorGroups` in every release that uses this namespace."
-_ADD_GROUP = "Add the namespace to `operatorGroups`."
-_LOOK = "look at the operator's pods and Events."
-_CSV_PROBLEMS = {
-    "NoOperatorGroup": (Reason.NO_OPERATOR_GROUP, _ADD_GROUP),
-    "TooManyOperatorGroups": (Reason.TOO_MANY_OPERATOR_GROUPS, _ONE_GROUP),
-    "UnsupportedOperatorGroup": (
-        Reason.UNSUPPORTED_INSTALL_MODE,
-        "Set `targetOwnNamespace` and `otherTargetNamespaces` to an install mode that the operator supports.",
-    ),
-    "OperatorConditionNotUpgradeable": (
-        Reason.NOT_UPGRADEABLE,
-        "The running operator says Upgradeable=False. Do what it asks, or override its OperatorCondition.",
-    ),
-}
+# Those who write a Subscription on behalf of the values.
+_DEPLOYERS = ("helm", "argocd", "kubectl-client-side-apply", "kustomize")
 
 
-def csv_not_running(csv: Csv) -> Outcome:
+def difference(operator: Operator) -> str:
+    """How a Subscription of this release differs from the values, and how to get them applied."""
+    found = ", and ".join(
+        f"{each.field} {each.actual or '(empty)'} where the values say {each.wanted or '(empty)'}"
+        for each in operator.differences
+    )
+    managers = (operator.subscription.managers.get(each.field, "") for each in operator.differences)
+    outsider = next((each for each in managers if each and not each.startswith(_DEPLOYERS)), "")
+    if outsider:
+        return (
+            f"Subscription {operator.name} has {found}. The field manager {outsider} set that. Stop it from "
+            "doing so, then apply the values with --force under Helm 3, or --force-conflicts under Helm 4."
+        )
+    return (
+        f"Subscription {operator.name} has {found}. Either a later revision has replaced these values, or "
+        "Helm 3 has kept what a failed upgrade wrote: then run `helm rollback`, or upgrade with --force."
+    )
+
+
+def csv_not_running(csv: Csv) -> State:
     state = f"CSV {csv.name} is {'being deleted' if csv.deleting else csv.phase or 'new'}."
     if csv.deleting or csv.phase == "Succeeded":
-        return under_way(Reason.INSTALLING, state)
-    state += olm_says(": ".join(filter(None, (csv.reason, csv.message))))
-    if csv.reason in _CSV_PROBLEMS:
-        reason, fix = _CSV_PROBLEMS[csv.reason]
-        return wait(reason, f"{state} {fix}")
+        return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state, csv.name)
+    if csv.unfit:
+        return stuck(
+            Reason.REQUIREMENTS_NOT_MET,
+            f"CSV {csv.name} cannot run on this cluster.{olm_says(csv.unfit)} Give it what it lacks, "
+            "or pin a version that is made for it (with `allowDowngrade`, if that is an older one).",
+        )
+    olm_reason = csv.retrying.partition(":")[0] or csv.reason
     if csv.retrying:
         state = f"CSV {csv.name} has failed, and OLM keeps retrying.{olm_says(csv.retrying)}"
-    elif csv.phase != "Failed":
-        may_last = csv.reason in ("InstallWaiting", "RequirementsNotMet")
-        return under_way(Reason.INSTALLING, f"{state} If that lasts, {_LOOK}" if may_last else state)
-    message = (
-        f"{state} For the cause, {_LOOK} To leave this version, pin the previous one with "
-        "`allowDowngrade`, or delete the CSV and run the Jobs again."
-    )
-    hopeless = csv.reason == "InstallComponentFailedNoRetry"
-    return (stop if hopeless else wait)(Reason.CSV_FAILED, message)
+    else:
+        state += olm_says(": ".join(filter(None, (csv.reason, csv.message))))
+    if olm_reason not in CSV_ADVICE and not csv.failing:
+        hint = {
+            "InstallWaiting": " If that lasts, look at the operator's pods and Events.",
+            "RequirementsNotMet": " If that lasts, look at its InstallPlan, or install what is missing.",
+        }
+        return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state + hint.get(csv.reason, ""), csv.name)
+    reason, fix = CSV_ADVICE.get(olm_reason, (Reason.CSV_FAILED, ""))
+    way_back = "To leave this version, pin the previous one with `allowDowngrade`."
+    message = " ".join(filter(None, (state, fix, way_back if reason is Reason.CSV_FAILED else "")))
+    return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
 
 
-def group_problem(groups: list[Group] | None) -> Outcome | None:
+def plan_trouble(plan: Plan) -> str:
+    """OLM's words and what mends them, as sentences to append."""
+    advice = (f" {fix}" for phrase, fix in PLAN_ADVICE if phrase in plan.message)
+    return olm_says(plan.message) + next(advice, "")
+
+
+def group_problem(groups: list[Group] | None) -> State | None:
     """OLM makes no plan without exactly one OperatorGroup, and does not say so on the Subscription."""
     if groups is None or len(groups) == 1:
         return None
-    if not groups:
-        return wait(Reason.NO_OPERATOR_GROUP, f"The namespace has no OperatorGroup. {_ADD_GROUP}")
-    listed = ", ".join(group.name for group in groups)
-    return wait(
-        Reason.TOO_MANY_OPERATOR_GROUPS, f"The namespace has several OperatorGroups: {listed}. {_ONE_GROUP}"
+    reason, fix = CSV_ADVICE["TooManyOperatorGroups" if groups else "NoOperatorGroup"]
+    found = (
+        f"several OperatorGroups: {', '.join(each.name for each in groups)}" if groups else "no OperatorGroup"
     )
+    return stuck(reason, f"The namespace has {found}. {fix}")
 
 
-def catalog_unavailable(ours: Operator) -> Outcome | None:
+def wedged(namespace: Namespace) -> State | None:
+    """OLM fails on such a Subscription before it resolves, and says so only in its own log."""
+    for each in namespace.subscriptions:
+        generator = each.annotations.get(names.GENERATED_BY)
+        has_moved_on = each.installed_csv not in ("", each.starting_csv)
+        if (
+            generator
+            and not each.plan
+            and (has_moved_on or all(plan.name != generator for plan in namespace.plans))
+        ):
+            return stuck(
+                Reason.NAMESPACE_WEDGED,
+                f"OLM cannot resolve the namespace: Subscription {each.name} has lost its InstallPlan, and "
+                f"OLM keeps going back to {generator}, which made it. Run: kubectl annotate "
+                f"subscriptions.operators.coreos.com {each.name} -n {each.namespace} {names.GENERATED_BY}-",
+            )
+    return None
+
+
+def catalog_unavailable(ours: Operator) -> State | None:
     """OLM's conditions cover every catalog in sight, so this looks for ours in them."""
-    subscription = ours.subscription
+    subscription, failure = ours.subscription, ours.failure
     source, source_namespace = subscription.source, subscription.source_namespace
-    failure = subscription.complaint("ResolutionFailed")
     signs = (
         f"catalogsource {source_namespace}/{source}:",
         f"source {source}/{source_namespace}:",  # older OLM
         f"from catalog {source} in namespace {source_namespace} ",
     )
-    complaint = failure if any(sign in failure for sign in signs) else ""
+    complaint = failure.gist() if any(sign in failure.text for sign in signs) else ""
     if (source, source_namespace) not in subscription.healthy_catalogs:
         complaint = subscription.complaint("CatalogSourcesUnhealthy") or complaint
     if not complaint:
         return None
-    return wait(
+    return stuck(
         Reason.CATALOG_UNAVAILABLE,
         f"CatalogSource {source_namespace}/{source} is missing or unhealthy.{olm_says(complaint)} "
         "Check `source` and `sourceNamespace`, and the catalog's pod.",
     )
 
 
-def not_in_catalog(ours: Operator) -> Outcome | None:
-    """Always a wait: a catalog that is being updated or mirrored may gain what it lacks."""
-    subscription, catalog, channel = ours.subscription, ours.catalog(), ours.channel()
-    failure = subscription.complaint("ResolutionFailed")
+def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
+    """Never a refusal: a catalog that is being updated or mirrored may gain what it lacks.
 
-    def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> Outcome:
+    A missing package counts only once OLM complains too, unless `without_olm` is set.
+    """
+    subscription, catalog, channel = ours.subscription, ours.require_catalog(), ours.channel()
+    failure = ours.failure.text
+
+    def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> State:
         where = f"Catalog {subscription.source_namespace}/{subscription.source} has no {what}."
-        return wait(
-            reason, f"{where}{_nearest(wanted, known)}{olm_says(failure)} Correct {key}, or the catalog."
-        )
+        quoted = olm_says(ours.failure.gist()) if ours.name in ours.failure.unsatisfiable else ""
+        return stuck(reason, f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog.")
 
     # PackageManifests can lag or be absent, so OLM's own words count too.
-    if f"no operators found in package {ours.package} " in failure or (failure and catalog.other_packages):
+    if f"no operators found in package {ours.package} " in failure or (
+        catalog.other_packages and (failure or without_olm)
+    ):
         what = f"package {ours.package}"
         return missing(Reason.PACKAGE_NOT_FOUND, what, ours.package, catalog.other_packages, "`name`")
     in_channel = f"channel {subscription.channel} of package {ours.package}"
@@ -111,32 +152,77 @@ def not_in_catalog(ours: Operator) -> Outcome | None:
     return None
 
 
-def is_left_from_last_hop(ours: Operator) -> bool:
-    """Resolution fails while two CSVs of a package exist, and the condition outlasts the older one."""
-    failure = ours.subscription.complaint("ResolutionFailed")
-    older = ours.installed.replaces if ours.installed else ""
-    if not older or any(csv.name == older for csv in ours.csvs):
-        return False
-    return f"clusterserviceversion {older} exists" in failure or (
-        "replacement chains" in failure and older in failure
-    )
+def being_replaced(ours: Operator) -> list[Csv]:
+    """The CSVs whose predecessor the failure names. OLM cannot resolve while both exist, nor just after."""
+    failure = ours.failure
+    return [
+        csv
+        for csv in ours.namespace.csvs
+        if csv.replaces
+        and (
+            csv.replaces in failure.unreferenced
+            or ("replacement chains" in failure.text and csv.replaces in failure.text)
+        )
+    ]
 
 
-def olm_failure(ours: Operator) -> Outcome | None:
-    unpack, resolution = map(ours.subscription.complaint, ("BundleUnpackFailed", "ResolutionFailed"))
-    if resolution and not is_left_from_last_hop(ours):
-        return wait(
-            Reason.RESOLUTION_FAILED,
-            f"OLM cannot resolve the namespace.{olm_says(resolution)} "
-            "Mend what it names: one bad Subscription or catalog stops all of them.",
+def blamed_guards(ours: Operator) -> list[Operator]:
+    """The operators whose lower bound, as it is now, the failure names."""
+    return [
+        each
+        for each in ours.namespace.operators.values()
+        if each.guard and each.is_lifted and (each.guard.name, each.guard_range) in ours.failure.ranges
+    ]
+
+
+def failure_is_over(ours: Operator) -> bool:
+    """The condition outlasts its cause: a replaced CSV that has gone, or a guard that has changed."""
+    namespace = ours.namespace
+    present = {csv.name for csv in namespace.csvs}
+    guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}
+    of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
+    return bool(of_guards - guards) or any(csv.replaces not in present for csv in being_replaced(ours))
+
+
+def failure_will_pass(ours: Operator) -> bool:
+    replacing = being_replaced(ours)
+    is_upgrading = bool(replacing) and not any(csv_not_running(csv).is_problem for csv in replacing)
+    return is_upgrading or failure_is_over(ours)
+
+
+def resolution_failure(ours: Operator) -> State | None:
+    if not ours.failure.text or failure_will_pass(ours):
+        return None
+    message = f"OLM cannot resolve the namespace.{olm_says(ours.failure.gist())} {_resolution_fix(ours)}"
+    return stuck(Reason.RESOLUTION_FAILED, message.rstrip())
+
+
+def _resolution_fix(ours: Operator) -> str:
+    namespace = ours.subscription.namespace
+    for other in blamed_guards(ours):
+        return (
+            f"The guard of {other.name} has a lower bound that nothing satisfies. "
+            f"The approver of {other.name} removes it: if none is running, run its Jobs again."
         )
-    if unpack:
-        return wait(
-            Reason.UNPACK_FAILED,
-            f"OLM cannot unpack a bundle.{olm_says(unpack)} "
-            "Make the bundle image pullable, then delete the failed unpack Job in the catalog's namespace.",
+    for name in sorted(ours.failure.unsatisfiable - {ours.name}):
+        if name in ours.namespace.pins:
+            return f"Correct the values of {name}."
+        return (
+            f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run: "
+            f"kubectl delete subscriptions.operators.coreos.com {name} -n {namespace}"
         )
-    return None
+    for csv in being_replaced(ours):
+        return f"That lasts until {csv.name} runs."
+    return next((fix for phrase, fix in RESOLUTION_ADVICE if phrase in ours.failure.gist()), "")
+
+
+def olm_failure(ours: Operator) -> State | None:
+    subscription = ours.subscription
+    unpacking = subscription.complaint("BundleUnpacking")
+    words = subscription.complaint("BundleUnpackFailed") or (unpacking if "pull failed" in unpacking else "")
+    fix = next((f" {fix}" for phrase, fix in UNPACK_ADVICE if phrase in words), "")
+    no_plan = stuck(Reason.UNPACK_FAILED, f"OLM cannot turn a bundle into a plan.{olm_says(words)}{fix}")
+    return resolution_failure(ours) or (no_plan if words else None)
 
 
 def _nearest(wanted: str, known: Iterable[str]) -> str:

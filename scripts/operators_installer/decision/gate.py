@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
-from operators_installer.decision.view import Operator, Side, describe
+from operators_installer.decision.view import Namespace, Operator, Side, describe
 from operators_installer.olm.model import Plan, PlannedCsv
 from operators_installer.olm.versions import parse_version
 
@@ -21,18 +21,27 @@ class Move(Enum):
     UNORDERED = "on an unknown side of the pin"
 
 
+PERMITTED = (Move.TO_PIN, Move.STEP)
+
+
+class Blocker(NamedTuple):
+    description: str
+    operator: Operator | None = None
+    must_run_first: bool = False  # its move is permitted, once its present version runs
+
+
 class Judgement(NamedTuple):
     plan: Plan
     csv: PlannedCsv  # ours
     stale: str = ""  # why OLM would not make this plan again
     move: Move | None = None
-    blockers: tuple[str, ...] = ()
-    blocking_packages: tuple[str, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
     unconfirmed: bool = False  # a step is allowed without the word of its catalog
+    predates: str = ""  # what has changed since, so that OLM might not make it again
 
     @property
     def approvable(self) -> bool:
-        return self.move in (Move.TO_PIN, Move.STEP) and not self.blockers
+        return self.move in PERMITTED and not self.blockers and not self.predates
 
 
 def judge_pending_plans(ours: Operator) -> list[Judgement]:
@@ -42,42 +51,65 @@ def judge_pending_plans(ours: Operator) -> list[Judgement]:
     return [_judge(ours, plan, csv) for plan, csv in pending]
 
 
+def moved_by(namespace: Namespace, plan: Plan) -> list[tuple[Operator, PlannedCsv]]:
+    return [
+        (operator, csv)
+        for csv in plan.csvs
+        for operator in namespace.subscribers(namespace.package_of(csv))
+        if not (operator.installed and operator.installed.name == csv.name)
+    ]
+
+
 def _judge(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> Judgement:
-    stale = why_stale(ours, plan)
+    stale = why_stale(ours.namespace, plan)
     if not stale and our_csv.name not in (ours.subscription.current_csv, ours.announced_csv):
         stale = f"OLM no longer offers {our_csv.name}"  # installed anyway, it would have no Subscription
     if stale:
         return Judgement(plan, our_csv, stale)
-    move = move_of(ours, our_csv)
-    unconfirmed = move is Move.STEP and not ours.catalog().channels
-    return judge_neighbours(ours, Judgement(plan, our_csv, move=move, unconfirmed=unconfirmed))
+
+    moved = moved_by(ours.namespace, plan)
+    moves = {each.name: _move_of_neighbour(each, csv) for each, csv in moved if each is not ours}
+    moves[ours.name] = move_of(ours, our_csv)
+    advancing = [each for each, _ in moved if each.is_of_this_release and moves[each.name] in PERMITTED]
+    blockers = _unjudgeable(ours, plan, our_csv)
+    unconfirmed = moves[ours.name] is Move.STEP and not ours.require_catalog().channels
+    for other, csv in moved:
+        if other.package == ours.package:
+            continue
+        description, move = describe_blocker(other, describe(csv)), moves[other.name]
+        if other.differences:
+            blockers.append(Blocker(description, other))
+        elif not other.pin.manual or any(may_move(each, other.package) for each in advancing):
+            continue
+        elif move not in PERMITTED:
+            blockers.append(Blocker(description, other))
+        elif not other.may_be_replaced():
+            blockers.append(Blocker(description, other, must_run_first=True))
+        elif move is Move.STEP:
+            unconfirmed = unconfirmed or not other.require_catalog().channels
+    predates = next(filter(None, (_what_it_predates(each, plan) for each, _ in moved)), "")
+    return Judgement(
+        plan, our_csv, "", moves[ours.name], tuple(blockers), unconfirmed, predates if ours.may_replan else ""
+    )
 
 
-def judge_neighbours(ours: Operator, judgement: Judgement) -> Judgement:
-    """Adds what the plan would do to everybody else."""
-    blockers, packages, unconfirmed = [], [], judgement.unconfirmed
-    neighbours = ours.neighbours()
-    for csv in judgement.plan.csvs:
+def _unjudgeable(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> list[Blocker]:
+    blockers = []
+    for csv in plan.csvs:
         package = ours.namespace.package_of(csv)
         if not package:
-            blockers.append(f"{csv.name}, whose package the plan does not state")
-        elif package == ours.package and csv != judgement.csv:
-            blockers.append(f"{csv.name}, a second CSV of {package}")
-        elif may_move(ours, package):
-            continue
-        for other in neighbours:
-            unchanged = other.installed and other.installed.name == csv.name
-            if other.package != package or not other.subscription.manual or unchanged:
-                continue
-            move = move_of(other, csv) if other.pin.hops or other.pin.csv == csv.name else Move.PAST_PIN
-            if move is Move.STEP:
-                unconfirmed = unconfirmed or not other.catalog().channels
-            elif move is not Move.TO_PIN:
-                blockers.append(describe_blocker(other, describe(csv)))
-                packages.append(package)
-    return judgement._replace(
-        blockers=tuple(blockers), blocking_packages=tuple(packages), unconfirmed=unconfirmed
+            blockers.append(Blocker(f"{csv.name}, whose package the plan does not state"))
+        elif package == ours.package and csv != our_csv:
+            blockers.append(Blocker(f"{csv.name}, a second CSV of {package}"))
+    return blockers
+
+
+def _move_of_neighbour(other: Operator, csv: PlannedCsv) -> Move:
+    """Spares the catalog's request where no answer could permit the move."""
+    may_be_permitted = (
+        other.pin.manual and not other.differences and (other.pin.hops or other.pin.csv == csv.name)
     )
+    return move_of(other, csv) if may_be_permitted else Move.PAST_PIN
 
 
 def may_move(ours: Operator, package: str) -> bool:
@@ -100,12 +132,24 @@ def move_of(operator: Operator, csv: PlannedCsv) -> Move:
     return Move.PAST_PIN if side is Side.PAST else Move.UNORDERED
 
 
-def why_stale(ours: Operator, plan: Plan) -> str:
+def _what_it_predates(operator: Operator, plan: Plan) -> str:
+    """OLM keeps a pending plan for months, whatever the catalog has withdrawn or rebuilt meanwhile."""
+    subscription = operator.subscription
+    is_old = plan.uid in operator.namespace.snapshot.old_plans
+    catalog_is_newer = plan.created < subscription.catalog_changed
+    if not operator.installed:
+        # It holds the pin itself, and OLM often notes a catalog's health only after the first plan.
+        return f"catalog {subscription.source} has changed since" if is_old and catalog_is_newer else ""
+    if plan.created < subscription.spec_changed:
+        return f"Subscription {subscription.name} has changed since"
+    return f"catalog {subscription.source} may have changed since" if is_old or catalog_is_newer else ""
+
+
+def why_stale(namespace: Namespace, plan: Plan) -> str:
     """A stale plan is never approved, and never counts as a blocker."""
-    operators = [ours, *ours.neighbours()]
     for csv in plan.csvs:
-        package = ours.namespace.package_of(csv)
-        installed = next(iter(ours.namespace.csvs_of(package)), None)
+        package = namespace.package_of(csv)
+        installed = next(iter(namespace.csvs_of(package)), None)
         if not package or (installed and installed.name == csv.name):
             continue
         if installed:
@@ -114,10 +158,10 @@ def why_stale(ours: Operator, plan: Plan) -> str:
                 version and installed_version and version < installed_version
             ):
                 return f"{csv.name} does not follow the installed {installed.name}"
-        for other_plan, other in ours.namespace.planned_for(package):
+        for other_plan, other in namespace.planned_for(package):
             if other_plan.in_flight and other.name not in (csv.name, csv.replaces):
                 return f"{other.name} is being installed, and not {csv.name}"
-        subscribers = [each for each in operators if each.package == package]
+        subscribers = namespace.subscribers(package)
         if not subscribers and not csv.is_new_dependency:
             return f"the Subscription for {csv.name} is gone"
         for subscriber in subscribers:
@@ -128,13 +172,15 @@ def why_stale(ours: Operator, plan: Plan) -> str:
 
 
 def _mismatch(operator: Operator, csv: PlannedCsv) -> str:
+    """OLM goes by the Subscription, so this does too, even where the values say otherwise."""
     subscription = operator.subscription
     if all(csv.source) and csv.source != (subscription.source, subscription.source_namespace):
         return f"{csv.name} comes from catalog {csv.source[0]}, which its Subscription no longer names"
-    off_pin = subscription.manual and operator.pin.csv not in ("", csv.name)
+    pinned = subscription.starting_csv
+    off_pin = subscription.manual and pinned not in ("", csv.name)
     if off_pin and not operator.installed:
-        return f"it installs {csv.name}, and the pin is now {operator.pin.csv}"
-    if off_pin and operator.catalog_lacks(csv.name) and not operator.catalog_lacks(operator.pin.csv):
+        return f"it installs {csv.name}, and the pin is now {pinned}"
+    if off_pin and operator.catalog_lacks(csv.name) and not operator.catalog_lacks(pinned):
         return f"{csv.name} is not in the channel that its Subscription now names"
     guard = operator.guard.guard if operator.guard and operator.pin.hold else None
     version, ceiling = parse_version(csv.version), parse_version(guard.ceiling if guard else "")

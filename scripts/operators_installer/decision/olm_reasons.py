@@ -121,3 +121,28 @@ PLAN_ADVICE: tuple[tuple[str, str], ...] = (
     ("please make sure the service account exists", _IDLE_GROUP),
     ("more than one operator group", f"The namespace has several OperatorGroups. {_ONE_GROUP}"),
 )
+
+_BROKEN_CHANNEL = (
+    "The catalog's channel is broken, as after a mirror's version filter. Mirror it again, whole."
+)
+
+# By a phrase in a failed resolution. One such fault stops every Subscription of the namespace.
+RESOLUTION_ADVICE: tuple[tuple[str, str], ...] = (
+    ("error using catalogsource", "Mend or delete that CatalogSource: OLM needs every one that is in sight."),
+    ("replacement chains", _BROKEN_CHANNEL),
+    ("no channel heads", _BROKEN_CHANNEL),
+    ("a cycle exists", _BROKEN_CHANNEL),
+    ("requires an operator", "Provide what is required: add it to a catalog, or change that operator's pin."),
+    ("is not referenced", "Give that CSV a Subscription, or delete it."),
+    (" provide ", "Two packages own the same API. Install only one of them here."),
+    ("is deprecated", "The catalog forbids installing that bundle. Pin another version."),
+)
+
+# By a phrase in the conditions BundleUnpackFailed and BundleUnpacking.
+_RETRY_UNPACK = "then delete the failed unpack Job in the catalog's namespace."
+UNPACK_ADVICE: tuple[tuple[str, str], ...] = (
+    ("ensuring InstallPlan", "Mend the quota or the policy that keeps OLM from creating the plan."),
+    ("BackoffLimitExceeded", f"Mend what the unpack pod's log names, {_RETRY_UNPACK}"),
+    ("DeadlineExceeded", f"Make the bundle image pullable, {_RETRY_UNPACK}"),
+    ("pull failed", "Make the bundle image pullable, and OLM carries on."),
+)

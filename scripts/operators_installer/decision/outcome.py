@@ -1,13 +1,22 @@
-"""What a decision returns."""
+"""The decision for one pin as a single value: its state, and the first thing to do about it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
+from operators_installer.decision.actions import action_for, next_actions
+from operators_installer.decision.guard_actions import rest
+from operators_installer.decision.pacing import GIVE_UP_AFTER
+from operators_installer.decision.phases import Notice, Phase, State
+from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.reasons import Reason
-from operators_installer.olm.model import CatalogKey
-from operators_installer.olm.resources import Write
+from operators_installer.decision.state import assess
+from operators_installer.decision.view import Lookups, Namespace, NotReadYet
+from operators_installer.kube.resources import Write
+from operators_installer.olm.model import Pin, Snapshot, Subscription
+from operators_installer.olm.writes import Approve, RemoveGuard, RestGuard, SetGuard, Wake
 
 
 class Action(Enum):
@@ -18,53 +27,94 @@ class Action(Enum):
     LOOK = "look"  # read `Outcome.lookups`, then ask again
 
 
-class Lookups(NamedTuple):
-    """Facts that are read on demand and not watched."""
-
-    catalogs: frozenset[CatalogKey] = frozenset()
-    groups: bool = False
-
-
 class Change(NamedTuple):
     """Writes that the approver makes in order, and the Event that tells of them."""
 
     reason: Reason
     message: str
     writes: tuple[Write, ...]
-    after: float = 0  # seconds for which the outcome must have stood, so that OLM gets its turn first
-    limit: int = 5  # tries per pod, between two steps of progress
+    after: float  # seconds for which the outcome must have stood
+    limit: int
 
 
 class Outcome(NamedTuple):
-    """The state of one pin. With a `change`, the action is what remains if that cannot be made."""
+    """With a `change`, the action is what remains if that cannot be made."""
 
     action: Action
     reason: Reason
     message: str
     change: Change | None = None
-    stop_after: float = 0  # seconds for which a STOP must have stood
-    under_way: bool = False  # OLM is installing, or working out the next hop
-    pin_approved: bool = False  # nothing is left to approve
-    needs_upgrade_plan: bool = False  # a guard must have a lower bound now
-    on_exit: Change | None = None  # takes that lower bound away, however the pod ends
-    warning: Change | None = None
-    lookups: Lookups = Lookups()  # what this outcome rests on, or would be sharper with
+    warning: Notice | None = None
+    lookups: Lookups = Lookups()
+    on_exit: Change | None = None  # takes away the lower bound that `change` gives a guard
 
 
-def wait(reason: Reason, message: str, change: Change | None = None) -> Outcome:
-    return Outcome(Action.WAIT, reason, message, change)
+def decide(snapshot: Snapshot, pin: Pin) -> Outcome:
+    """Where the operator stands, and its next step, guards aside. Done means that the pinned CSV runs."""
+    return _decide(snapshot, pin, _own_step)
 
 
-def under_way(reason: Reason, message: str, change: Change | None = None) -> Outcome:
-    return Outcome(Action.WAIT, reason, message, change, under_way=True)
+def decide_as_verifier(snapshot: Snapshot, pin: Pin) -> Outcome:
+    """The same decision, for a Job that changes nothing."""
+    return _decide(snapshot, pin, lambda snapshot, pin, state: _outcome(state))
 
 
-def stop(reason: Reason, message: str, change: Change | None = None, after: float = 0) -> Outcome:
-    return Outcome(Action.STOP, reason, message, change, stop_after=after)
+def decide_as_approver(snapshot: Snapshot, pin: Pin) -> Outcome:
+    """The same decision, after the work on guards. Done means that nothing is left to approve."""
+    return _decide(snapshot, pin, _approver_step)
 
 
-def olm_says(message: str) -> str:
-    """OLM's own words as a sentence to append, cut so that ours fit in a termination message too."""
-    if len(message) > 1500:
-        message = message[:1500] + "..."
-    return f' OLM says: "{message}".' if message else ""
+def _decide(snapshot: Snapshot, pin: Pin, step: Callable[[Snapshot, Pin, State], Outcome]) -> Outcome:
+    try:
+        return step(snapshot.with_pin(pin), pin, assess(snapshot, pin))
+    except NotReadYet as missing:
+        message = "Reading the catalog and the OperatorGroups."
+        return Outcome(Action.LOOK, Reason.WAITING_FOR_PLAN, message, lookups=missing.lookups)
+
+
+def _own_step(snapshot: Snapshot, pin: Pin, state: State) -> Outcome:
+    ours = Namespace(snapshot).operators.get(pin.subscription)
+    proposal = action_for(ours, state) if ours and not state.pin_approved else None
+    return _with_change(_outcome(state), proposal, snapshot, pin) if proposal else _outcome(state)
+
+
+def _approver_step(snapshot: Snapshot, pin: Pin, state: State) -> Outcome:
+    outcome, proposals = _outcome(state), next_actions(snapshot, {pin.subscription: state})
+    if not proposals:
+        return outcome._replace(action=Action.DONE) if state.phase is Phase.INSTALLING_PIN else outcome
+    if state.pin_approved or isinstance(proposals[0].action, (SetGuard, RestGuard, RemoveGuard)):
+        outcome = Outcome(
+            Action.WAIT, Reason.WAITING_FOR_GUARD, "The guards and plans must be put in order first."
+        )
+    return _with_change(outcome, proposals[0], snapshot, pin)
+
+
+def _outcome(state: State) -> Outcome:
+    action = (
+        Action.DONE
+        if state.phase is Phase.RUNNING
+        else Action.STOP
+        if state.phase in GIVE_UP_AFTER
+        else Action.WAIT
+    )
+    return Outcome(action, state.reason, state.message, warning=next(iter(state.warnings), None))
+
+
+def _with_change(outcome: Outcome, proposal: Proposal, snapshot: Snapshot, pin: Pin) -> Outcome:
+    ours, action = snapshot.subscription(pin.subscription), proposal.action
+    change = _change(proposal, ours)
+    if isinstance(action, Approve):
+        return outcome._replace(action=Action.APPROVE, reason=Reason.WAITING_FOR_APPROVAL, change=change)
+    if (
+        isinstance(action, SetGuard)
+        and action.is_lift
+        and (resting := rest(action.subscription, action.guard))
+    ):
+        outcome = outcome._replace(on_exit=_change(resting, ours))
+    return outcome._replace(change=change)
+
+
+def _change(proposal: Proposal, ours: Subscription | None) -> Change:
+    pace = proposal.cause.pace
+    writes = proposal.action.writes() + (Wake(ours).writes() if ours and proposal.wakes else [])
+    return Change(pace.reason, proposal.message, tuple(writes), pace.delay, pace.limit)

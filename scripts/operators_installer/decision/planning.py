@@ -1,157 +1,187 @@
-"""The next step when the pin is not installed and nothing is installing: approve a plan, or say why not."""
+"""The pin is not installed and nothing is installing: is there a plan to approve, and if not, why not?"""
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, repairs
-from operators_installer.decision.gate import Judgement, Move, judge_pending_plans
-from operators_installer.decision.outcome import Action, Change, Outcome, olm_says, stop, under_way, wait
+from operators_installer.decision import dead_ends, diagnose, reinstall
+from operators_installer.decision.gate import PERMITTED, Judgement, Move, judge_pending_plans, moved_by
+from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator, describe
 from operators_installer.olm import names
-from operators_installer.olm.resources import PLANS, Write
-from operators_installer.olm.versions import parse_version
-
-# How long an unreadable catalog may take to come back before a step is approved without it.
-CATALOG_GRACE_SECONDS = 8
 
 
-def decide_next_plan(ours: Operator) -> Outcome:
+def assess_plans(ours: Operator) -> State:
     judgements = judge_pending_plans(ours)
-    approvable = next((each for each in judgements if each.approvable), None)
+    approvable = [each for each in judgements if each.approvable]
     if approvable:
-        return approve(ours, approvable)
-    live = next((each for each in judgements if not each.stale), None)
+        # Once a plan has installed one operator, its next upgrade is in every later plan.
+        best = max(approvable, key=lambda each: _moves_of_this_release(ours, each))
+        message = f"InstallPlan {best.plan.name} installs {content(best)}, and waits for the approver Job."
+        return State(Phase.APPROVABLE, Reason.WAITING_FOR_APPROVAL, message, best.plan.name)
+    live = next((each for each in judgements if not (each.stale or each.predates)), None)
     if live:
-        return _refuse(ours, live)
+        return _not_approvable(ours, live)
     # Other stale plans are in nobody's way.
     own = next((each for each in judgements if each.plan.name == ours.subscription.plan), None)
-    return replace_stale(ours, [own], own.stale) if own else _await_plan(ours)
+    return _stale(ours, own) if own else _without_a_plan(ours)
 
 
-def approve(ours: Operator, judgement: Judgement) -> Outcome:
-    plan = judgement.plan
+def content(judgement: Judgement) -> str:
     purpose = "the pin" if judgement.move is Move.TO_PIN else "a step toward the pin"
-    others = ", ".join(csv.name for csv in plan.csvs if csv != judgement.csv)
-    content = f"{describe(judgement.csv)}, {purpose}" + (f", along with {others}" if others else "")
-    # The version as a precondition, so that only what was judged is approved.
-    body = {"metadata": {"resourceVersion": plan.resource_version}, "spec": {"approved": True}}
-    change = Change(
-        Reason.PLAN_APPROVED,
-        f"Approved InstallPlan {plan.name}, which installs {content}.",
-        (Write("patch", PLANS, plan.name, body),),
-        after=CATALOG_GRACE_SECONDS if judgement.unconfirmed else 0,
-    )
-    message = f"InstallPlan {plan.name} installs {content}, and waits for the approver Job."
-    return Outcome(
-        Action.APPROVE, Reason.WAITING_FOR_APPROVAL, message, change, under_way=bool(ours.installed)
-    )
+    others = ", ".join(csv.name for csv in judgement.plan.csvs if csv != judgement.csv)
+    return f"{describe(judgement.csv)}, {purpose}" + (f", along with {others}" if others else "")
 
 
-def replace_stale(ours: Operator, stale: list[Judgement], why: str) -> Outcome:
-    plan = stale[0].plan
-    # A moment's delay, because plans, CSVs and Subscriptions change one after another.
-    change = repairs.replace_plans(ours, [each.plan for each in stale], why, after=0.5) or repairs.reset(
-        ours, 3
-    )
-    fix = "The approver replaces it." if change else "Delete it, or switch `selfRepair` on."
-    return wait(Reason.PLAN_STALE, f"InstallPlan {plan.name} is out of date: {why}. {fix}", change)
-
-
-def _refuse(ours: Operator, judgement: Judgement) -> Outcome:
-    plan, move = judgement.plan, judgement.move
-    if move in (Move.TO_PIN, Move.STEP):
-        packages = ", ".join(judgement.blocking_packages)
-        return wait(
-            Reason.PLAN_BLOCKED,
-            f"InstallPlan {plan.name} is held, because it would also move {'; '.join(judgement.blockers)}. "
-            "OLM puts all upgrades of a namespace in one plan. Ways out: set `holdAtPin` on that operator, "
-            f"raise its pin, give it its own namespace, or accept that with `allowUpgradesOf: [{packages}]`.",
-        )
-    not_listed = diagnose.not_in_catalog(ours) if move is Move.PIN_NOT_IN_CATALOG else None
-    if not_listed:
-        return not_listed
-    # A plan does not say which channel it came from, and another channel may lead straight to the pin.
-    if plan.created < ours.subscription.spec_changed and ours.may_replan:
-        return replace_stale(
-            ours, [judgement], "it does not reach the pin, and the Subscription has changed since"
-        )
-
-    offer = f"InstallPlan {plan.name} goes from {describe(ours.installed)} to {describe(judgement.csv)}"
-    if move is Move.STEP_NOT_PERMITTED:
-        return stop(
-            Reason.HOPS_DISABLED,
-            f"{offer}, which is short of the pin. "
-            "Set `automaticIntermediateManualUpgrades` to pass through it, or pin each version in turn.",
-        )
-    pin_version = ours.pin_version(judgement.csv)
-    if move is Move.PAST_PIN:
-        if ours.pin.hold and pin_version and parse_version(judgement.csv.version) != pin_version:
-            return wait(
-                Reason.WAITING_FOR_GUARD, f"{offer}, past the pin. The guard will make OLM plan again."
-            )
-        return stop(
-            Reason.PLAN_SKIPS_PIN,
-            f"{offer}, past the pin. Set `holdAtPin` to make OLM stop there, or pin {judgement.csv.name}.",
-        )
-    if pin_version is None:
-        return pin_version_unknown(ours, f"{offer}, but")
-    return stop(
-        Reason.VERSION_ORDER_UNKNOWN,
-        f"{offer}, and neither its version nor the catalog tells whether that lies before or past the pin. "
-        f"If it lies before, pin {judgement.csv.name} first.",
-    )
-
-
-def pin_version_unknown(ours: Operator, lead: str) -> Outcome:
+def pin_version_unknown(ours: Operator, lead: str) -> State:
     message = (
         f"{lead} neither the catalog nor the pin's name gives the pin's version. Set `version` beside `csv`."
     )
     # A catalog that could not be read may yet answer.
-    return (stop if ours.catalog().channels else wait)(Reason.PIN_VERSION_UNKNOWN, message)
+    return (refused if ours.require_catalog().channels else stuck)(Reason.PIN_VERSION_UNKNOWN, message)
 
 
-def _await_plan(ours: Operator) -> Outcome:
-    subscription = ours.subscription
+def _moves_of_this_release(ours: Operator, judgement: Judgement) -> int:
+    return sum(each.is_of_this_release for each, _ in moved_by(ours.namespace, judgement.plan))
+
+
+def _stale(ours: Operator, judgement: Judgement) -> State:
+    name = judgement.plan.name
+    if not judgement.stale:
+        message = f"The approver has InstallPlan {name} made afresh: {judgement.predates}."
+        state = State(Phase.STALE_PLAN, Reason.WAITING_FOR_PLAN, message, name)
+        is_futile = judgement.move is Move.PIN_NOT_IN_CATALOG
+        return (
+            diagnose.catalog_unavailable(ours)
+            or (diagnose.not_in_catalog(ours) if is_futile else None)
+            or state
+        )
+    fix = "The approver replaces it." if ours.may_replan else "Delete it, or switch `selfRepair` on."
+    message = f"InstallPlan {name} is out of date: {judgement.stale}. {fix}"
+    return State(Phase.STALE_PLAN, Reason.PLAN_STALE, message, name)
+
+
+def _not_approvable(ours: Operator, judgement: Judgement) -> State:
+    plan, csv, move = judgement.plan, judgement.csv, judgement.move
+    if move in PERMITTED:
+        return _blocked(judgement)
+    if move is Move.PIN_NOT_IN_CATALOG and (not_listed := diagnose.not_in_catalog(ours)):
+        return not_listed
+
+    offer = f"InstallPlan {plan.name} goes from {describe(ours.installed)} to {describe(csv)}"
+    if move is Move.STEP_NOT_PERMITTED:
+        return refused(
+            Reason.HOPS_DISABLED,
+            f"{offer}, which is short of the pin. "
+            "Set `automaticIntermediateManualUpgrades` to pass through it, or pin each version in turn.",
+        )
+    if ours.is_twin_of_pin(csv):
+        return _twin_on_offer(ours, judgement, offer)
+    has_version = ours.pin_version(csv) is not None
+    if move is Move.PAST_PIN and ours.pin.hold and has_version:
+        message = f"{offer}, past the pin. The guard will make OLM plan again."
+        return State(Phase.AWAITING_GUARD, Reason.WAITING_FOR_GUARD, message, plan.name)
+    if move is Move.PAST_PIN:
+        return refused(
+            Reason.PLAN_SKIPS_PIN,
+            f"{offer}, past the pin. You can pin {csv.name}, or set `holdAtPin` to make OLM stop at the pin. "
+            "If the channel only skips the pin, no upgrade leads there, and it takes `allowReinstall` too.",
+        )
+    return (
+        _order_unknown(ours, judgement, offer) if has_version else pin_version_unknown(ours, f"{offer}, but")
+    )
+
+
+def _twin_on_offer(ours: Operator, judgement: Judgement, offer: str) -> State:
+    """OLM prefers it to the pin, and no guard can tell the two apart."""
+    twin = judgement.csv
+    if ours.pin.hold and ours.pin.allow_reinstall:
+        return reinstall.assess_way_up(ours, twin.name)
+    if not ours.seems_past_pin(twin):
+        return _order_unknown(ours, judgement, offer)
+    reason = (
+        Reason.PLAN_SKIPS_PIN
+        if judgement.move is Move.PAST_PIN and not ours.pin.hold
+        else Reason.NO_UPGRADE_PATH
+    )
+    message = dead_ends.cannot_upgrade(
+        ours, f"it offers only {twin.name}, another build of that version", twin.name
+    )
+    return refused(reason, message)
+
+
+def _order_unknown(ours: Operator, judgement: Judgement, offer: str) -> State:
+    return refused(
+        Reason.VERSION_ORDER_UNKNOWN,
+        f"{offer}, and neither its version nor the catalog tells whether that lies before or past the pin. "
+        f"If it lies before, pin {judgement.csv.name} first. Or {dead_ends.reinstall_advice(ours)}.",
+    )
+
+
+def _blocked(judgement: Judgement) -> State:
+    name, blockers = judgement.plan.name, judgement.blockers
+    moved = "; ".join(each.description for each in blockers)
+    held = f"InstallPlan {name} is held, because it would also move {moved}."
+    others = [each.operator for each in blockers if each.operator]
+    if all(each.must_run_first for each in blockers):
+        states = [diagnose.csv_not_running(each.installed) for each in others if each.installed]
+        problem = next((each for each in states if each.is_problem), None)
+        message = f"{held} Its present version must run first. {(problem or states[0]).message}"
+        if problem:
+            return stuck(Reason.PLAN_BLOCKED, message)
+        return State(Phase.AWAITING_NEIGHBOUR, Reason.WAITING_FOR_APPROVAL, message, name)
+    differing = next((each for each in others if each.differences), None)
+    if differing:
+        return stuck(Reason.PLAN_BLOCKED, f"{held} {diagnose.difference(differing)}")
+    packages = ", ".join(each.package for each in others)
+    return stuck(
+        Reason.PLAN_BLOCKED,
+        f"{held} OLM puts all upgrades of a namespace in one plan. Ways out: set `holdAtPin` on that "
+        "operator, raise its pin, give it its own namespace, "
+        f"or accept that with `allowUpgradesOf: [{packages}]`.",
+    )
+
+
+def _without_a_plan(ours: Operator) -> State:
+    subscription, installed = ours.subscription, ours.installed
     failure = diagnose.olm_failure(ours)
     # A first install that is going well is spared the lookups.
     problem = (
-        diagnose.group_problem(ours.namespace.groups_if_read())
+        diagnose.group_problem(ours.namespace.groups_if_read)
+        or diagnose.wedged(ours.namespace)
         or diagnose.catalog_unavailable(ours)
-        or (diagnose.not_in_catalog(ours) if failure or ours.installed else None)
+        or (diagnose.not_in_catalog(ours) if failure or installed else None)
     )
     if problem:
-        return problem
+        return problem._replace(message=problem.message + reinstall.way_back(ours))
     if not subscription.state and all(
         each.get("type") == names.CONDITION for each in subscription.conditions
     ):
         message = (
             "OLM has not looked at the Subscription yet. If that lasts, check that its catalog-operator runs."
         )
-        return wait(Reason.WAITING_FOR_OLM, message)
-
+        return State(Phase.UNSEEN, Reason.WAITING_FOR_OLM, message)
     if subscription.current_csv not in ("", *(csv.name for csv in ours.csvs)):
-        change = repairs.reset(ours, after=1 if ours.downgraded_from else 3)
-        return wait(
-            Reason.WAITING_FOR_PLAN,
-            f"The Subscription expects {subscription.current_csv}, which no plan will install, and which "
-            "this namespace has at most as a copy."
-            + ("" if change else " Switch `selfRepair` on to reset it."),
-            change,
-        )
-    # After its plan is deleted a Subscription has no state, and OLM seldom goes on unasked.
-    was_reset = not subscription.state and subscription.plan_generation > 0
-    wake = repairs.wake(ours, after=1 if was_reset or diagnose.is_left_from_last_hop(ours) else 7)
-    unpacking = subscription.complaint("BundleUnpacking")
-    if failure:
-        outcome = failure._replace(change=wake)
-    elif unpacking:
-        outcome = under_way(Reason.UNPACKING, f"OLM is unpacking a bundle.{olm_says(unpacking)}", wake)
-    elif ours.installed:
         message = (
-            f"Waiting for OLM to plan the upgrade from {ours.installed.name}. "
-            "If that lasts, the channel has no upgrade from this version."
+            f"The Subscription expects {subscription.current_csv}, which no plan will install. If another "
+            "namespace has that CSV and targets this one, OLM copies it here and installs none."
         )
-        outcome = under_way(Reason.WAITING_FOR_PLAN, message, wake)
-    else:
-        outcome = wait(Reason.WAITING_FOR_PLAN, "Waiting for OLM to plan the install.", wake)
-    return outcome._replace(needs_upgrade_plan=bool(ours.installed))
+        fix = "" if ours.may_replan else " Switch `selfRepair` on to reset it."
+        return State(Phase.MISDIRECTED, Reason.WAITING_FOR_PLAN, message + fix, subscription.current_csv)
+    if installed and (dead_end := dead_ends.assess_dead_end(ours)):
+        return dead_end
+
+    phase = Phase.AWAITING_UPGRADE_PLAN if installed else Phase.AWAITING_INSTALL_PLAN
+    subject = installed.name if installed else ""
+    return State(phase, *_why_no_plan_yet(ours, failure), subject)
+
+
+def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str]:
+    if failure:
+        return failure.reason, failure.message + reinstall.way_back(ours)
+    if unpacking := ours.subscription.complaint("BundleUnpacking"):
+        return Reason.UNPACKING, f"OLM is unpacking a bundle.{olm_says(unpacking)}"
+    for csv in diagnose.being_replaced(ours):
+        if not csv.running:
+            return Reason.WAITING_FOR_PLAN, f"OLM makes no plan in this namespace until {csv.name} runs."
+    what = f"the upgrade from {ours.installed.name}" if ours.installed else "the install"
+    return Reason.WAITING_FOR_PLAN, f"Waiting for OLM to plan {what}."

@@ -1,120 +1,127 @@
-"""How far one operator has come toward its pin."""
+"""How far one operator has come toward its pin, leaving its guard aside."""
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, repairs
-from operators_installer.decision.downgrade import decide_downgrade
-from operators_installer.decision.outcome import Action, Outcome, olm_says, stop, under_way, wait
-from operators_installer.decision.planning import decide_next_plan
+from operators_installer.decision import diagnose, reinstall
+from operators_installer.decision.phases import Phase, State, refused, stuck
+from operators_installer.decision.planning import assess_plans
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator, describe
 from operators_installer.olm.model import Csv
 from operators_installer.olm.versions import parse_version
 
 
-def decide_progress(ours: Operator) -> Outcome:
-    installed, pin = ours.installed, ours.pin
-    for plan, csv in ours.planned:
-        if plan.in_flight and all(csv.name != each.name for each in ours.csvs):
-            message = f"InstallPlan {plan.name} is approved and installs {csv.name}.{olm_says(plan.message)}"
-            return under_way(Reason.PLAN_APPROVED, message)._replace(pin_approved=csv.name == pin.csv)
+def assess_progress(ours: Operator) -> State:
+    for check in (_plan_in_flight, running_at_pin, _being_deleted, _missing_link):
+        if state := check(ours):
+            return state
+    installed = ours.installed
     if installed is None:
-        return _failed_plan(ours) or decide_next_plan(ours)
-
-    done = running_at_pin(ours)
-    if done:
-        return done
-    at_pin = installed.name == pin.csv
-    if installed.deleting:
-        return diagnose.csv_not_running(installed)
-    unlinked = _unlinked(ours, installed)
-    if unlinked and unlinked.change:
-        return unlinked
-    conflict = None if at_pin else _version_conflict(ours)
-    problem = conflict or decide_downgrade(ours, installed) or unlinked or _failed_plan(ours)
-    if problem:
-        return problem
-    if at_pin:
-        return _not_running(ours, installed)._replace(pin_approved=True)
-    # Each version must run before the next one replaces it: it may have data to migrate.
-    if not installed.running and not _fails_forward(ours, installed):
+        return _failed_plan(ours) or assess_plans(ours)
+    for check in (_version_conflict, reinstall.assess_way_down, _broken_link, _failed_plan):
+        if state := check(ours):
+            return state
+    if installed.name == ours.pin.csv or not ours.may_be_replaced():
         return _not_running(ours, installed)
-    outcome = decide_next_plan(ours)
-    if outcome.needs_upgrade_plan and installed.running and len(ours.csvs) > 1:
+    state = assess_plans(ours)
+    if state.phase is not Phase.APPROVABLE and installed.running and len(ours.csvs) > 1:
         # Resolution fails while both exist, so OLM's complaints mean nothing yet.
-        return under_way(
-            Reason.INSTALLING, f"{installed.name} runs, and OLM is removing the version before it."
-        )
-    return outcome
+        message = f"{installed.name} runs, and OLM is removing the version before it."
+        return State(Phase.INSTALLING_STEP, Reason.INSTALLING, message, installed.name)
+    return state
 
 
-def running_at_pin(ours: Operator) -> Outcome | None:
+def running_at_pin(ours: Operator) -> State | None:
     csv = ours.installed
     if csv and csv.running and csv.name == ours.pin.csv == ours.subscription.installed_csv:
-        return Outcome(
-            Action.DONE, Reason.INSTALLED, f"{describe(csv)} is installed and running.", pin_approved=True
-        )
+        return State(Phase.RUNNING, Reason.INSTALLED, f"{describe(csv)} is installed and running.")
     return None
 
 
-def _version_conflict(ours: Operator) -> Outcome | None:
+def _installing(ours: Operator, csv_name: str) -> Phase:
+    return Phase.INSTALLING_PIN if csv_name == ours.pin.csv else Phase.INSTALLING_STEP
+
+
+def _plan_in_flight(ours: Operator) -> State | None:
+    for plan, csv in ours.planned:
+        if plan.in_flight and all(csv.name != each.name for each in ours.csvs):
+            message = f"InstallPlan {plan.name} is approved and installs {csv.name}."
+            message += diagnose.plan_trouble(plan)
+            return State(_installing(ours, csv.name), Reason.PLAN_APPROVED, message, plan.name)
+    return None
+
+
+def _being_deleted(ours: Operator) -> State | None:
+    return diagnose.csv_not_running(ours.installed) if ours.installed and ours.installed.deleting else None
+
+
+def _version_conflict(ours: Operator) -> State | None:
     stated = parse_version(ours.pin.version)
-    actual = ours.true_pin_version() if stated else None
+    at_pin = ours.installed and ours.installed.name == ours.pin.csv
+    actual = ours.true_pin_version() if stated and not at_pin else None
     if actual is None or actual == stated:
         return None
     message = (
         f"`version` is {ours.pin.version}, but the pinned CSV has version {actual}. Correct or remove it."
     )
-    return stop(Reason.PIN_VERSION_CONFLICT, message)
+    return refused(Reason.PIN_VERSION_CONFLICT, message)
 
 
-def _not_running(ours: Operator, csv: Csv) -> Outcome:
-    outcome = diagnose.csv_not_running(csv)
-    return outcome._replace(message=outcome.message + _way_back(ours))
-
-
-def _way_back(ours: Operator) -> str:
-    if ours.downgraded_from in ("", ours.pin.csv):
-        return ""
-    return f" To undo the downgrade, pin {ours.downgraded_from} again and keep `allowDowngrade` on."
-
-
-def _fails_forward(ours: Operator, installed: Csv) -> bool:
-    failed = installed.phase == "Failed" or bool(installed.retrying)
-    return failed and any(group.fails_forward for group in ours.namespace.groups())
-
-
-def _unlinked(ours: Operator, installed: Csv) -> Outcome | None:
-    """The package has a CSV, and our Subscription names none that exists."""
-    subscription = ours.subscription
-    if any(csv.name == subscription.installed_csv for csv in ours.namespace.csvs):
-        return None
-    for other in ours.namespace.subscriptions:
-        if other.name != subscription.name and other.installed_csv == installed.name:
-            return wait(
-                Reason.DUPLICATE_SUBSCRIPTION,
-                f"{installed.name} belongs to Subscription {other.name}, and OLM allows one per package. "
-                "Delete that Subscription; the operator keeps running.",
-            )
-    alone = len(ours.csvs) == 1
-    if installed.name in (subscription.current_csv, ours.announced_csv):
-        change = repairs.adopt(ours, installed.name, after=15) if alone else None
-        outcome = under_way(
-            Reason.INSTALLING, f"OLM has yet to record {installed.name} as installed.", change
+def _not_running(ours: Operator, csv: Csv) -> State:
+    if ours.is_left_behind:
+        return stuck(
+            Reason.CSV_FAILED,
+            f"OLM keeps {csv.name} in Replacing, although the CSV that replaced it is gone. "
+            "Set `allowDowngrade` to have it installed afresh, or delete it and run the Jobs again.",
         )
-        return outcome._replace(pin_approved=installed.name == ours.pin.csv)
-    found = f"No Subscription references {', '.join(csv.name for csv in ours.csvs)}, so OLM cannot resolve."
+    state = diagnose.csv_not_running(csv)
+    phase = (
+        Phase.INSTALLING_PIN if csv.name == ours.pin.csv and state.phase is not Phase.REFUSED else state.phase
+    )
+    return State(phase, state.reason, state.message + reinstall.way_back(ours), csv.name)
+
+
+def _unlinked_csv(ours: Operator) -> Csv | None:
+    """The package has a CSV, and our Subscription names none that exists."""
+    is_linked = any(csv.name == ours.subscription.installed_csv for csv in ours.namespace.csvs)
+    return None if is_linked else ours.installed
+
+
+def _other_owner(ours: Operator, csv: Csv) -> str:
+    return next((each.name for each in ours.neighbours() if each.subscription.installed_csv == csv.name), "")
+
+
+def _missing_link(ours: Operator) -> State | None:
+    """A link that the approver can make. That comes first, since OLM cannot resolve without it."""
+    csv = _unlinked_csv(ours)
+    if csv and ours.may_adopt and len(ours.csvs) == 1 and not _other_owner(ours, csv):
+        return _broken_link(ours)
+    return None
+
+
+def _broken_link(ours: Operator) -> State | None:
+    csv = _unlinked_csv(ours)
+    if not csv:
+        return None
+    if owner := _other_owner(ours, csv):
+        return stuck(
+            Reason.DUPLICATE_SUBSCRIPTION,
+            f"{csv.name} belongs to Subscription {owner}, and OLM allows one per package. "
+            "Delete that Subscription; the operator keeps running.",
+        )
+    if csv.name in (ours.subscription.current_csv, ours.announced_csv):
+        phase = Phase.INSTALLING_PIN if csv.name == ours.pin.csv else Phase.UNRECORDED
+        return State(phase, Reason.INSTALLING, f"OLM has yet to record {csv.name} as installed.", csv.name)
+    found = f"No Subscription references {', '.join(each.name for each in ours.csvs)}, so OLM cannot resolve."
     if not ours.may_adopt:
         fix = "Switch `selfRepair` on to adopt it, or delete the CSV."
-        return stop(Reason.CSV_ORPHANED, f"{found} {fix}", after=5)
-    if not alone:
-        return wait(Reason.CSV_ORPHANED, f"{found} It can be adopted once only one CSV is left.")
-    # OLM writes a new Subscription's status first, and would overwrite ours.
-    change = repairs.adopt(ours, installed.name, after=1) if subscription.last_updated else None
-    return wait(Reason.CSV_ORPHANED, f"{found} The approver adopts it.", change)
+        return State(Phase.UNADOPTABLE, Reason.CSV_ORPHANED, f"{found} {fix}")
+    if len(ours.csvs) > 1:
+        return stuck(Reason.CSV_ORPHANED, f"{found} It can be adopted once only one CSV is left.")
+    return State(Phase.ORPHANED, Reason.CSV_ORPHANED, f"{found} The approver adopts it.", csv.name)
 
 
-def _failed_plan(ours: Operator) -> Outcome | None:
+def _failed_plan(ours: Operator) -> State | None:
     approved = [(plan, csv) for plan, csv in ours.planned if plan.approved]
     if not approved:
         return None
@@ -125,14 +132,8 @@ def _failed_plan(ours: Operator) -> Outcome | None:
         return None
     if not existing and (csv.created or superseded):
         return None  # its CSV was removed on purpose, or OLM has planned again
-    message = f"InstallPlan {plan.name} failed.{olm_says(plan.message)} Mend that, then "
-    if existing:
-        # The CSV may still come up if the step that failed was not one it needs.
-        fix = f"delete CSV {csv.name} and run the Jobs again."
-        return stop(Reason.PLAN_FAILED, message + fix + _way_back(ours), after=8)
-    retry = None
-    if not any(each.created for each in plan.csvs):
-        retry = repairs.replace_plans(ours, [plan], "it failed before it created its CSV", limit=2)
-    retry = retry or repairs.reset(ours, after=0, limit=5)
-    fix = "run the Jobs again." if retry else "delete the plan and run the Jobs again."
-    return stop(Reason.PLAN_FAILED, message + fix + _way_back(ours), retry, after=8)
+    doomed = f"CSV {csv.name}" if existing else "" if ours.may_replan else "the plan"
+    needs = " with `selfRepair` on" if existing and not ours.may_replan else ""
+    fix = f"delete {doomed} and run the Jobs again{needs}" if doomed else "run the Jobs again"
+    message = f"InstallPlan {plan.name} failed.{diagnose.plan_trouble(plan)} Once that is mended, {fix}."
+    return State(Phase.FAILED_PLAN, Reason.PLAN_FAILED, message + reinstall.way_back(ours), plan.name)

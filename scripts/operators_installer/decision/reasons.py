@@ -17,6 +17,7 @@ class Reason(str, Enum):
     PLAN_APPROVED = "PlanApproved"
     INSTALLING = "Installing"
     DOWNGRADING = "Downgrading"
+    REINSTALLING = "Reinstalling"
 
     PIN_CHANGED = "PinChanged"
     VERSION_MISMATCH = "VersionMismatch"
@@ -30,17 +31,21 @@ class Reason(str, Enum):
     NO_UPGRADE_PATH = "NoUpgradePath"
     GUARD_CANNOT_HOLD = "GuardCannotHold"
     DOWNGRADE_BLOCKED = "DowngradeBlocked"
+    REINSTALL_BLOCKED = "ReinstallBlocked"
 
     PACKAGE_NOT_FOUND = "PackageNotFound"
     CHANNEL_NOT_FOUND = "ChannelNotFound"
     CSV_NOT_FOUND = "CSVNotFound"
     CATALOG_UNAVAILABLE = "CatalogUnavailable"
     RESOLUTION_FAILED = "ResolutionFailed"
+    NAMESPACE_WEDGED = "NamespaceWedged"
+    DEPRECATED = "Deprecated"
     UNPACK_FAILED = "UnpackFailed"
     NO_OPERATOR_GROUP = "NoOperatorGroup"
     TOO_MANY_OPERATOR_GROUPS = "TooManyOperatorGroups"
     UNSUPPORTED_INSTALL_MODE = "UnsupportedInstallMode"
     NOT_UPGRADEABLE = "OperatorNotUpgradeable"
+    REQUIREMENTS_NOT_MET = "RequirementsNotMet"
     PLAN_FAILED = "PlanFailed"
     CSV_FAILED = "CSVFailed"
     CSV_ORPHANED = "CSVOrphaned"
@@ -76,5 +81,6 @@ ROUTINE = frozenset(
         Reason.PLAN_APPROVED,
         Reason.INSTALLING,
         Reason.DOWNGRADING,
+        Reason.REINSTALLING,
     }
 )

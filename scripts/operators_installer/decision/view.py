@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from enum import Enum
+from typing import NamedTuple
 
-from operators_installer.decision.outcome import Lookups
 from operators_installer.olm import names
 from operators_installer.olm.model import (
     Catalog,
@@ -18,11 +19,29 @@ from operators_installer.olm.model import (
     Snapshot,
     Subscription,
 )
-from operators_installer.olm.versions import Version, parse_version, version_in_name
+from operators_installer.olm.resolution import Failure, read_failure
+from operators_installer.olm.versions import (
+    Identifiers,
+    Version,
+    parse_identifiers,
+    parse_version,
+    version_in_name,
+)
+
+
+class Lookups(NamedTuple):
+    """Facts that are read on demand and not watched."""
+
+    catalogs: frozenset[CatalogKey] = frozenset()
+    groups: bool = False
 
 
 class NotReadYet(Exception):
-    """The decision needs a lookup that the snapshot lacks."""
+    """The snapshot lacks these facts. Read them, and ask again."""
+
+    def __init__(self, lookups: Lookups) -> None:
+        super().__init__(lookups)
+        self.lookups = lookups
 
 
 class Side(Enum):
@@ -32,70 +51,110 @@ class Side(Enum):
     UNKNOWN = "unknown"
 
 
+class Difference(NamedTuple):
+    """A field of a Subscription's spec that is not what the values say."""
+
+    field: str
+    actual: str
+    wanted: str
+
+    @property
+    def is_about_the_pin(self) -> bool:
+        return self.field in ("startingCSV", "installPlanApproval")
+
+
 class Namespace:
     """Sorts every list, so that no decision depends on the order in which things were read."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.lookups = Lookups()
+        self.snapshot = snapshot
+        self.pins = {pin.subscription: pin for pin in snapshot.pins}
         self.subscriptions = sorted(snapshot.subscriptions, key=lambda each: each.name)
         self.plans = sorted(snapshot.plans, key=lambda plan: (plan.generation, plan.name), reverse=True)
+        self.groups_if_read = None if snapshot.groups is None else sorted(snapshot.groups)
         originals = sorted((csv for csv in snapshot.csvs if not csv.copied), key=lambda csv: csv.name)
         self.csvs = [csv for csv in originals if not csv.guard]
         self.guards = {csv.name: csv for csv in originals if csv.guard}
 
+        self._claims = {
+            name: each.package
+            for each in reversed(self.subscriptions)
+            for name in (each.installed_csv, each.current_csv)
+        }
+        self._csvs: dict[str, list[Csv]] = defaultdict(list)
+        for csv in self.csvs:
+            self._csvs[self.package_of(csv)].append(csv)
+        self._planned: dict[str, list[tuple[Plan, PlannedCsv]]] = defaultdict(list)
+        for plan in self.plans:
+            for planned in plan.csvs:
+                self._planned[self.package_of(planned)].append((plan, planned))
+        self.operators = {each.name: Operator(self, each) for each in self.subscriptions}
+        self._subscribers: dict[str, list[Operator]] = defaultdict(list)
+        for operator in self.operators.values():
+            self._subscribers[operator.package].append(operator)
+
     def package_of(self, csv: Csv | PlannedCsv) -> str:
         """Old CSVs do not state their package; the Subscription that points at one does."""
-        claims = (
-            each.package for each in self.subscriptions if csv.name in (each.installed_csv, each.current_csv)
-        )
-        return csv.package or next(claims, "")
+        return csv.package or self._claims.get(csv.name, "")
 
     def csvs_of(self, package: str) -> list[Csv]:
         """Newest first. There are two while one replaces the other."""
-        found = [csv for csv in self.csvs if package and self.package_of(csv) == package]
+        found = self._csvs.get(package, []) if package else []
         replaced = {csv.replaces for csv in found}
-        return sorted(found, key=lambda csv: (csv.name not in replaced, parse_version(csv.version) or ()))[
-            ::-1
-        ]
+        by_age = sorted(found, key=lambda csv: (csv.name not in replaced, parse_version(csv.version) or ()))
+        return by_age[::-1]
 
     def planned_for(self, package: str) -> list[tuple[Plan, PlannedCsv]]:
         """Newest plan first."""
-        return [(plan, csv) for plan in self.plans for csv in plan.csvs if self.package_of(csv) == package]
+        return self._planned.get(package, [])
 
-    def catalog(self, key: CatalogKey) -> Catalog:
-        self.lookups = self.lookups._replace(catalogs=self.lookups.catalogs | {key})
-        if key not in self._snapshot.catalogs:
-            raise NotReadYet
-        return self._snapshot.catalogs[key]
+    def subscribers(self, package: str) -> list[Operator]:
+        return self._subscribers.get(package, [])
 
-    def groups_if_read(self) -> list[Group] | None:
-        self.lookups = self.lookups._replace(groups=True)
-        return None if self._snapshot.groups is None else sorted(self._snapshot.groups)
-
-    def groups(self) -> list[Group]:
-        groups = self.groups_if_read()
-        if groups is None:
-            raise NotReadYet
-        return groups
+    def require_groups(self) -> list[Group]:
+        if self.groups_if_read is None:
+            raise NotReadYet(Lookups(groups=True))
+        return self.groups_if_read
 
 
 class Operator:
-    """One Subscription and its pin: ours, or a neighbour's."""
+    """One Subscription and its pin. That comes from the values, or for another release's from itself."""
 
     def __init__(self, namespace: Namespace, subscription: Subscription, pin: Pin | None = None) -> None:
         self.namespace = namespace
         self.subscription = subscription
-        self.pin = pin or subscription.declared_pin()
-        self.package = subscription.package
+        self.name, self.package = subscription.name, subscription.package
+        self.is_of_this_release = self.name in namespace.pins
+        self.pin = pin or namespace.pins.get(self.name) or subscription.declared_pin()
         self.csvs = namespace.csvs_of(self.package)
         self.installed = self.csvs[0] if self.csvs else None
         self.planned = namespace.planned_for(self.package)
-        self.guard = namespace.guards.get(names.guard_name(subscription.name))
+        self.guard = namespace.guards.get(names.guard_name(self.name))
+        self.differences = differences(subscription, self.pin)
 
     def neighbours(self) -> list[Operator]:
-        others = (each for each in self.namespace.subscriptions if each.name != self.subscription.name)
-        return [Operator(self.namespace, each) for each in others]
+        return [each for each in self.namespace.operators.values() if each.name != self.name]
+
+    @property
+    def failure(self) -> Failure:
+        return read_failure(self.subscription.complaint("ResolutionFailed"))
+
+    @property
+    def installed_version(self) -> Version | None:
+        return parse_version(self.installed.version) if self.installed else None
+
+    @property
+    def guard_range(self) -> str:
+        return next((wanted for _, wanted in self.guard.requires), "") if self.guard else ""
+
+    @property
+    def is_lifted(self) -> bool:
+        """Its guard has a lower bound."""
+        return self.guard_range.startswith(">")
+
+    @property
+    def in_flight(self) -> list[PlannedCsv]:
+        return [csv for plan, csv in self.planned if plan.in_flight]
 
     @property
     def announced_csv(self) -> str:
@@ -109,9 +168,8 @@ class Operator:
 
     @property
     def downgraded_from(self) -> str:
-        return (
-            self.subscription.annotations.get(names.DOWNGRADED_FROM, "") if self.pin.allow_downgrade else ""
-        )
+        noted = self.subscription.annotations.get(names.DOWNGRADED_FROM, "")
+        return noted if self.pin.allow_downgrade else ""
 
     @property
     def may_adopt(self) -> bool:
@@ -121,11 +179,31 @@ class Operator:
     def may_replan(self) -> bool:
         return self.may_adopt or self.pin.hold
 
-    def catalog(self) -> Catalog:
-        return self.namespace.catalog(self.subscription.catalog_key)
+    @property
+    def is_left_behind(self) -> bool:
+        """Once its successor is removed, a CSV stays in Replacing for ever."""
+        return len(self.csvs) == 1 and self.csvs[0].phase == "Replacing" and not self.csvs[0].deleting
+
+    def may_be_replaced(self) -> bool:
+        """Each version must run before the next one replaces it: it may have data to migrate."""
+        installed = self.installed
+        if not installed or installed.running or self.is_left_behind:
+            return True
+        return installed.failing and any(group.fails_forward for group in self.namespace.require_groups())
+
+    @property
+    def has_catalog(self) -> bool:
+        return self.subscription.catalog_key in self.namespace.snapshot.catalogs
+
+    def require_catalog(self) -> Catalog:
+        """So does everything below that speaks of the channel or of the pin's version."""
+        key = self.subscription.catalog_key
+        if not self.has_catalog:
+            raise NotReadYet(Lookups(catalogs=frozenset({key})))
+        return self.namespace.snapshot.catalogs[key]
 
     def channel(self) -> Channel | None:
-        catalog = self.catalog()
+        catalog = self.require_catalog()
         if self.subscription.channel:
             return catalog.channels.get(self.subscription.channel)
         # With no channel OLM takes from all of them, and prefers the default one.
@@ -139,22 +217,23 @@ class Operator:
         """True only when the catalog lists its versions and this one is not among them."""
         channel = self.channel()
         if channel is None:
-            return bool(self.subscription.channel and self.catalog().channels)
+            return bool(self.subscription.channel and self.require_catalog().channels)
         return channel.complete and csv_name not in channel.versions
 
     def _pinned_csv(self) -> Csv | PlannedCsv | None:
         known: list[Csv | PlannedCsv] = [*self.csvs, *(csv for _, csv in self.planned)]
         return next((csv for csv in known if csv.name == self.pin.csv), None)
 
-    def true_pin_version(self) -> Version | None:
-        """The pin's version according to the cluster: its CSV, a plan, or the catalog."""
+    def _true_pin_version_text(self) -> str:
         pinned = self._pinned_csv()
         if pinned and parse_version(pinned.version):
-            return parse_version(pinned.version)
-        listed = (
-            channel.versions.get(self.pin.csv) for _, channel in sorted(self.catalog().channels.items())
-        )
-        return parse_version(next(filter(None, listed), ""))
+            return pinned.version
+        channels = sorted(self.require_catalog().channels.items())
+        return next(filter(None, (channel.versions.get(self.pin.csv) for _, channel in channels)), "")
+
+    def true_pin_version(self) -> Version | None:
+        """The pin's version according to the cluster: its CSV, a plan, or the catalog."""
+        return parse_version(self._true_pin_version_text())
 
     def pin_version(self, *peers: Csv | PlannedCsv) -> Version | None:
         """The pin's name is believed only if the names of the installed CSV and of `peers` tell the truth."""
@@ -166,12 +245,22 @@ class Operator:
         )
         return version_in_name(self.pin.csv) if truthful else None
 
+    def _pin_release(self) -> Identifiers:
+        """No PackageManifest shows it, but a catalog must name such a bundle PACKAGE-vVERSION-RELEASE."""
+        pinned = self._pinned_csv()
+        if pinned:
+            return parse_identifiers(pinned.release)
+        stem = f"{self.package}-v{self._true_pin_version_text() or self.pin.version}-"
+        return parse_identifiers(self.pin.csv[len(stem) :] if self.pin.csv.startswith(stem) else "")
+
     def side_of(self, csv: Csv | PlannedCsv) -> Side:
         if csv.name == self.pin.csv:
             return Side.AT
         version, pin_version = parse_version(csv.version), self.pin_version(csv)
-        if version and pin_version and version != pin_version:
-            return Side.BEFORE if version < pin_version else Side.PAST
+        if version and pin_version:
+            theirs, ours = (version, parse_identifiers(csv.release)), (pin_version, self._pin_release())
+            if theirs != ours:
+                return Side.BEFORE if theirs < ours else Side.PAST
         # Semver cannot tell. A PackageManifest lists equal versions in no useful order, so only the
         # channel's head and a `replaces` link are evidence.
         pinned = self._pinned_csv()
@@ -185,6 +274,41 @@ class Operator:
         if channel and channel.head == csv.name and self.pin.csv in channel.versions:
             return Side.PAST
         return Side.UNKNOWN
+
+    def is_twin_of_pin(self, csv: Csv | PlannedCsv) -> bool:
+        """No version range tells the two apart."""
+        version = parse_version(csv.version)
+        return csv.name != self.pin.csv and version is not None and version == self.pin_version(csv)
+
+    def seems_past_pin(self, csv: Csv | PlannedCsv) -> bool:
+        """Build metadata has no order, so it is a reason to hold back, and never one to approve."""
+        side = self.side_of(csv)
+        if side is Side.UNKNOWN and self.is_twin_of_pin(csv):
+            pin_version = self._true_pin_version_text() or self.pin.version
+            return _build(csv.version) > _build(pin_version)
+        return side is Side.PAST
+
+
+def _build(version: str) -> Identifiers:
+    return parse_identifiers(version.partition("+")[2])
+
+
+def differences(subscription: Subscription, pin: Pin) -> list[Difference]:
+    def approval(manual: bool) -> str:
+        return "Manual" if manual else "Automatic"
+
+    compared = (
+        ("installPlanApproval", approval(subscription.manual), approval(pin.manual)),
+        ("startingCSV", subscription.starting_csv, pin.csv if pin.manual else None),
+        ("channel", subscription.channel, pin.channel),
+        ("source", subscription.source, pin.source),
+        ("sourceNamespace", subscription.source_namespace, pin.source_namespace),
+    )
+    return [
+        Difference(field, actual, wanted)
+        for field, actual, wanted in compared
+        if wanted is not None and wanted != actual
+    ]
 
 
 def describe(csv: Csv | PlannedCsv | None) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 
 from operators_installer.job.durations import parse_duration
 from operators_installer.olm.model import Pin
@@ -15,29 +17,53 @@ def parse_arguments(argv: list[str]) -> Namespace:
         prog="python3 -m operators_installer", description="The Jobs of operators-installer."
     )
     commands = parser.add_subparsers(dest="command", required=True)
+    has_pins = any(each.partition("=")[0] == "--pins" for each in argv)
     for name, purpose in (
-        ("approve", "approve the InstallPlans that lead to the pin"),
-        ("verify", "wait until the pinned CSV runs"),
+        ("approve", "approve the InstallPlans that lead to the pins"),
+        ("verify", "wait until the pinned CSVs run"),
         ("uninstall", "delete the Subscription and its CSV"),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        command.add_argument("--namespace", required=True, type=_name)
-        command.add_argument("--subscription", required=True, type=_name)
         command.add_argument("--transport", choices=("stdlib", "client"), default="stdlib")
+        command.add_argument(
+            "--job-namespace", type=_name, help="where this Job is, if not with its operator"
+        )
         if name == "uninstall":
+            _add_subscription(command)
             command.add_argument(
                 "--release", required=True, type=_name, help="the Helm release that must own it"
             )
             command.add_argument("--release-namespace", required=True, type=_name)
-        else:
-            _add_pin_and_budget(command)
-    return parser.parse_args(argv)
+            continue
+        command.add_argument(
+            "--pins",
+            action="extend",
+            type=partial(_operators, _entry_parser()) if has_pins else str,
+            metavar="JSON",
+            help="in place of the flags below: a list of objects, whose keys are those flags",
+        )
+        if not has_pins:
+            _add_operator(command, needs_csv=True)
+    arguments = parser.parse_args(argv)
+    if problem := _contradiction(operators_from(arguments)) if "pins" in arguments else "":
+        parser.error(problem)
+    return arguments
+
+
+def operators_from(arguments: Namespace) -> list[Namespace]:
+    """Each operator's flags, in either form."""
+    return [arguments] if arguments.pins is None else list(arguments.pins)
+
+
+def is_served(operator: Namespace) -> bool:
+    """The release's other operators are there only so that plans are judged by their values too."""
+    return not (getattr(operator, "other_job", False) or getattr(operator, "automatic", False))
 
 
 def pin_from(arguments: Namespace) -> Pin:
     return Pin(
         subscription=arguments.subscription,
-        csv=arguments.csv,
+        csv=arguments.csv or "",
         version=arguments.version or "",
         hops=arguments.intermediate_upgrades,
         allow_upgrades_of=tuple(arguments.allow_upgrades_of),
@@ -45,12 +71,69 @@ def pin_from(arguments: Namespace) -> Pin:
         self_repair=not arguments.no_self_repair,
         allow_downgrade=arguments.allow_downgrade,
         siblings=tuple(arguments.sibling),
+        allow_reinstall=arguments.allow_reinstall,
+        manual=not getattr(arguments, "automatic", False),
+        channel=arguments.channel,
+        source=arguments.source,
+        source_namespace=arguments.source_namespace,
     )
 
 
-def _add_pin_and_budget(command: ArgumentParser) -> None:
+def _contradiction(operators: list[Namespace]) -> str:
+    seen = set()
+    for each in operators:
+        name, pin = f"{each.namespace}/{each.subscription}", pin_from(each)
+        if name in seen:
+            return f"--pins has {name} twice: remove one"
+        if pin.manual and not pin.csv:
+            return f"--pins has no csv for {name}: give its pin"
+        if pin.allow_reinstall and not pin.hold:
+            return f"allow-reinstall needs hold-at-pin: give that too for {name}"
+        seen.add(name)
+    return "" if any(map(is_served, operators)) else "--pins has no operator for this Job: give at least one"
+
+
+def _entry_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="an entry of --pins", usage="a JSON object", allow_abbrev=False, add_help=False
+    )
+    _add_operator(parser, needs_csv=False)
+    parser.add_argument("--other-job", action="store_true")
+    parser.add_argument("--automatic", action="store_true")
+    return parser
+
+
+def _operators(entry_parser: ArgumentParser, document: str) -> list[Namespace]:
+    try:
+        entries = json.loads(document)
+    except ValueError as error:
+        raise ArgumentTypeError(f"is not JSON: {error}") from error
+    if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+        raise ArgumentTypeError("must be a list of objects")
+    return [entry_parser.parse_args(_as_flags(each)) for each in entries]
+
+
+def _as_flags(entry: dict[str, object]) -> list[str]:
+    flags = []
+    for key, value in entry.items():
+        if value is True:
+            flags.append(f"--{key}")
+        elif value is not False and value is not None:
+            flags += (f"--{key}={each}" for each in (value if isinstance(value, list) else [value]))
+    return flags
+
+
+def _add_subscription(command: ArgumentParser) -> None:
+    command.add_argument("--namespace", required=True, type=_name)
+    command.add_argument("--subscription", required=True, type=_name)
+
+
+def _add_operator(command: ArgumentParser, needs_csv: bool) -> None:
+    _add_subscription(command)
     add = command.add_argument
-    add("--csv", required=True, type=_name, help="the pin")
+    add("--csv", required=needs_csv, type=_name, help="the pin")
+    for field in "channel", "source", "source-namespace":
+        add(f"--{field}", help="what the Subscription must have")
     add("--version", type=_version, help="the pin's version, for when the catalog does not give it")
     add("--intermediate-upgrades", action="store_true", help="pass through the versions before the pin")
     add(
@@ -70,9 +153,12 @@ def _add_pin_and_budget(command: ArgumentParser) -> None:
     )
     add("--no-self-repair", action="store_true")
     add("--allow-downgrade", action="store_true")
+    add("--allow-reinstall", action="store_true")
     add("--run", default="", help="the hash that the chart put on the Subscription")
     add("--wait-loop", action="store_true", help="make all attempts in this pod")
-    add("--retries", type=_count, default=10, help="with --wait-loop: the number of attempts")
+    add(
+        "--retries", type=_count, help="attempts with --wait-loop (10); else retries (the Job's backoffLimit)"
+    )
     add("--deadline", type=_duration, help="seconds, or such as 1h30m; 0 for no limit")
     add(
         "--attempt-seconds",

@@ -1,135 +1,179 @@
-"""Decides, and makes the changes that are due, until only waiting or ending is left."""
+"""Carries out the actions of one namespace, each when its pace allows."""
 
 from __future__ import annotations
 
 import math
-import time
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
-from operators_installer.decision import milestones
-from operators_installer.decision.outcome import Action, Change, Outcome
-from operators_installer.decision.reasons import Reason
-from operators_installer.job.output import log
-from operators_installer.job.report import Reporter
+from operators_installer.decision.guard_actions import rest
+from operators_installer.decision.pacing import Cause
+from operators_installer.decision.phases import State
+from operators_installer.decision.proposal import Proposal
+from operators_installer.decision.view import Namespace
+from operators_installer.job.clock import Clock
+from operators_installer.job.failures import explain
+from operators_installer.job.observer import Observer
 from operators_installer.kube.api import Api, ApiError
-from operators_installer.kube.observer import Observer
-from operators_installer.olm.model import Pin, Snapshot
-from operators_installer.olm.resources import CSVS, SUBSCRIPTIONS
+from operators_installer.olm.model import Guard
+from operators_installer.olm.writes import Action, Approve, RemoveCsvs, RestGuard, SetGuard, Wake
 
-# While one outcome stands: when its lookups are read again, and when the watches are checked by a list.
-_FIRST_LOOKUP, _RELIST, _LOOKUP_INTERVAL = 4, 20, 60
+Key = tuple[Cause, str]
 
 
-class Standing:
-    """For how long the same thing has been the case."""
+class Setback(NamedTuple):
+    """A write that failed. No watch tells when it may work, so it is tried again after a pause."""
 
-    def __init__(self) -> None:
-        self._key: object = None
-        self.since = time.monotonic()
+    error: ApiError
+    pause: float
+    until: float
 
-    def changed(self, key: object) -> bool:
-        if key == self._key:
-            return False
-        self._key, self.since = key, time.monotonic()
-        return True
+    @property
+    def is_lost_race(self) -> bool:
+        return self.error.status == 409 or (self.error.status == 404 and self.error.verb == "patch")
+
+    @classmethod
+    def after(cls, error: ApiError, earlier: Setback | None, now: float) -> Setback:
+        longest = 2 if error.transient or cls(error, 0, 0).is_lost_race else 15
+        pause = max(min((earlier.pause if earlier else 0) * 2 + 0.05, longest), error.retry_after)
+        return cls(error, pause, now + pause)
 
 
 class Driver:
     """Its counters only bound this pod's repairs. A new pod needs none of them."""
 
     def __init__(
-        self, observer: Observer, reporter: Reporter, pin: Pin, decision: Callable[[Snapshot, Pin], Outcome]
+        self, observer: Observer, served: list[str], clock: Clock, announce: Callable[[Proposal], None]
     ) -> None:
-        self._observer, self._reporter, self._pin, self._decision = observer, reporter, pin, decision
-        self._standing = Standing()
-        self._made: Counter[Reason] = Counter()
-        self._reached: set[str] | None = None
-        self._progressed = False
-        self._recheck_after = float(_FIRST_LOOKUP)
-        self._change_due = math.inf
-        self._on_exit: Change | None = None
+        self._observer, self._served, self._clock, self._announce = observer, served, clock, announce
+        self._proposals: list[Proposal] = []
+        self._since: dict[Key, float] = {}
+        self._tries: Counter[Key] = Counter()
+        self._last_made: dict[Key, float] = {}
+        self._setbacks: dict[Key, Setback] = {}
+        # Kept until the guard is seen at rest, as a write may have landed without our hearing of it.
+        self._lifts: dict[str, Guard] = {}
+
+    def propose(self, proposals: list[Proposal]) -> None:
+        now = self._clock.now()
+        self._proposals = proposals
+        self._since = {each.key: self._since.get(each.key, now) for each in proposals}
+        self._setbacks = {key: each for key, each in self._setbacks.items() if key in self._since}
+
+    def forget_tries(self) -> None:
+        self._tries.clear()
+
+    def wants(self, subscription: str) -> bool:
+        return any(each.subscription == subscription for each in self._proposals)
+
+    def will_retry_plan(self, subscription: str) -> bool:
+        retries = (Cause.PLAN_FAILED, Cause.FAILED_PLAN_MUST_STAY)
+        return any(
+            each.subscription == subscription and each.cause in retries and self._due_at(each) < math.inf
+            for each in self._proposals
+        )
+
+    def setback(self, subscription: str) -> State | None:
+        """A race that is lost now and then is no news."""
+        for each in self._proposals:
+            setback = self._setbacks.get(each.key) if each.subscription == subscription else None
+            if setback and not (setback.is_lost_race and setback.pause < 1):
+                return explain(setback.error)
+        return None
 
     @property
     def next_due(self) -> float:
-        return min(self._change_due, self._standing.since + self._recheck_after)
+        return min(map(self._due_at, self._proposals), default=math.inf)
 
-    def took_progress(self) -> bool:
-        progressed, self._progressed = self._progressed, False
-        return progressed
+    def due(self) -> list[Proposal]:
+        """All of the first kind. Only one plan, though: approving it changes what the others would do."""
+        now = self._clock.now()
+        due = [each for each in self._proposals if self._due_at(each) <= now]
+        if due and isinstance(due[0].action, Approve):
+            return [each for each in due if each.action == due[0].action]
+        by_key = {each.key: each for each in reversed(due) if type(each.action) is type(due[0].action)}
+        return list(by_key.values())[::-1]
 
-    def step(self, afresh: bool = False) -> Outcome:
-        """`afresh` reads everything again first. The outcome keeps a change only if that is still to come."""
-        outcome = self._decide()
-        stood = time.monotonic() - self._standing.since
-        if afresh or stood >= self._recheck_after:
-            relist = afresh or self._recheck_after == _RELIST
-            self._recheck_after = _RELIST if stood < _RELIST else stood + _LOOKUP_INTERVAL
-            outcome = self._read_again(outcome, relist)
-        while outcome.change and time.monotonic() >= self._change_due:
-            proposed = outcome.change.message
-            outcome = self._confirm(outcome, outcome.change)
-            if outcome.change and outcome.change.message == proposed:
-                self._make(outcome.change)
-                outcome = self._decide()
-        return outcome
-
-    def leave(self, api: Api) -> None:
-        """Takes a guard's lower bound away: one that nothing satisfies stops the whole namespace."""
-        change, self._on_exit = self._on_exit, None
-        if not change or not self._reporter.subscription():
-            return
+    def make(self, batch: list[Proposal]) -> None:
+        """One wake and the Events follow all of the writes, so that OLM sees the changes together."""
+        done: list[Action] = []
+        made = [each for each in batch if self._try(each, done)]
+        waking = [each for each in made if each.wakes]
         try:
-            for write in change.writes:
-                api.write(write)
-            log(f"{change.reason}: {change.message}")
+            if waking:
+                self._wake(self._observer.api, waking[0].subscription)
+        finally:
+            for each in made:
+                if not isinstance(each.action, RemoveCsvs):
+                    self._announce(each)
+
+    def leave(self, api: Api, log: Callable[[str, str], None]) -> None:
+        """Takes the guards' lower bounds away: one that nothing satisfies stops the whole namespace."""
+        rested = []
+        for proposal in self._resting():
+            try:
+                api.write(*proposal.action.writes())
+                rested.append(proposal.subscription)
+                log(proposal.subscription, f"{proposal.cause.pace.reason}: {proposal.message}")
+            except ApiError as error:
+                if error.status not in (404, 422):  # no guard, or one of a later revision
+                    log(
+                        proposal.subscription,
+                        f"The guard may have kept its lower bound, which the next run removes: {error}",
+                    )
+        self._lifts.clear()
+        try:
+            if rested:
+                self._wake(api, rested[0])
         except ApiError as error:
-            if error.status not in (404, 422):  # no guard, or one of a later revision
-                log(f"The guard may have kept its lower bound, which the next run removes: {error}")
+            log(rested[0], f"OLM may not notice the guard's change until the next run: {error}")
 
-    def _decide(self) -> Outcome:
-        outcome = self._observer.decide(lambda snapshot: self._decision(snapshot, self._pin))
-        reached = milestones(self._observer.snapshot(), self._pin)
-        if self._reached is not None and not reached <= self._reached:
-            self._progressed = True
-            self._made.clear()
-        self._reached = reached | (self._reached or set())
-        change = outcome.change
-        if self._standing.changed((outcome.reason, outcome.message, change and change.message)):
-            self._recheck_after = _FIRST_LOOKUP
-        # Kept until the guard is seen at rest, as a write may have landed without our hearing of it.
-        if outcome.on_exit or not (change and change.reason is Reason.GUARD_SET):
-            self._on_exit = outcome.on_exit
-        if change and self._made[change.reason] < change.limit:
-            self._change_due = self._standing.since + change.after * (self._made[change.reason] + 1)
-            return outcome
-        self._change_due = math.inf
-        return outcome._replace(change=None)
+    def _resting(self) -> list[Proposal]:
+        found = []
+        for name, ours in Namespace(self._observer.snapshot()).operators.items():
+            seen = ours.guard.guard if ours.guard and ours.is_lifted else None
+            marks = self._lifts.get(name, seen)
+            if name in self._served and ours.pin.hold and marks and marks.pin == ours.pin.csv:
+                found.append(rest(ours.subscription, marks))
+        return [each for each in found if each]
 
-    def _read_again(self, outcome: Outcome, relist: bool) -> Outcome:
-        if relist:
-            self._observer.distrust()
-        self._observer.look_up(outcome.lookups)
-        return self._decide()
+    def _due_at(self, proposal: Proposal) -> float:
+        key, pace = proposal.key, proposal.cause.pace
+        if self._tries[key] >= pace.limit:
+            return math.inf
+        setback = self._setbacks.get(key)
+        return max(
+            self._since[key] + pace.delay * (self._tries[key] + 1),
+            self._last_made.get(key, -math.inf) + pace.delay,
+            setback.until if setback else -math.inf,
+        )
 
-    def _confirm(self, outcome: Outcome, change: Change) -> Outcome:
-        """Nothing is changed on the word of a watch alone: a pin may have moved a moment ago."""
-        if outcome.action is not Action.APPROVE or change.after:
-            self._observer.distrust()
-            return self._read_again(outcome, relist=True) if change.after else self._decide()
-        self._observer.distrust(SUBSCRIPTIONS)
-        self._observer.catch_up()
+    def _try(self, proposal: Proposal, done: list[Action]) -> bool:
+        action, key = proposal.action, proposal.key
+        if isinstance(action, SetGuard) and action.is_lift:
+            self._lifts[proposal.subscription] = action.guard
+        # Told first, as a pod that is killed just after it could never tell.
+        if isinstance(action, RemoveCsvs) and key not in self._setbacks:
+            self._announce(proposal)
+        try:
+            for write in [] if action in done else action.writes():
+                self._observer.write(write)
+        except ApiError as error:
+            self._setbacks[key] = Setback.after(error, self._setbacks.get(key), self._clock.now())
+            return False
+        if isinstance(action, RestGuard) or (isinstance(action, SetGuard) and not action.is_lift):
+            self._lifts.pop(proposal.subscription, None)
+        done.append(action)
+        self._setbacks.pop(key, None)
+        self._tries[key] += 1
+        self._last_made[key] = self._clock.now()
+        return True
+
+    def _wake(self, api: Api, preferred: str) -> None:
+        """Through a Subscription that the Job may patch."""
         snapshot = self._observer.snapshot()
-        if {each.installed_csv for each in snapshot.subscriptions} - {
-            "",
-            *(csv.name for csv in snapshot.csvs),
-        }:
-            self._observer.distrust(CSVS)
-        return self._decide()
-
-    def _make(self, change: Change) -> None:
-        for write in change.writes:
-            self._observer.write(write)
-        self._made[change.reason] += 1
-        log(f"{change.reason}: {change.message}")
-        self._reporter.event(change.reason, change.message)
+        names = [preferred] if preferred in self._served else self._served
+        for subscription in list(filter(None, map(snapshot.subscription, names)))[:1]:
+            (write,) = Wake(subscription).writes()
+            self._observer.write(write, api)

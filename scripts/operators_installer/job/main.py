@@ -4,47 +4,92 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from argparse import Namespace
+from collections import defaultdict
+from functools import partial
 
 from operators_installer import __version__
-from operators_installer.decision import decide_as_approver, decide_as_verifier
-from operators_installer.job.arguments import parse_arguments, pin_from
+from operators_installer.job.arguments import is_served, operators_from, parse_arguments, pin_from
 from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach
-from operators_installer.job.driver import Driver
-from operators_installer.job.loop import Loop
-from operators_installer.job.output import log, log_last
-from operators_installer.job.own_job import read_job_state
-from operators_installer.job.report import Reporter
+from operators_installer.job.clock import Clock
+from operators_installer.job.namespace_work import NamespaceWork
+from operators_installer.job.observer import Observer
+from operators_installer.job.output import Output
+from operators_installer.job.own_job import OwnJob
+from operators_installer.job.reconcile import Reconciler
 from operators_installer.job.signals import Terminated, raise_on_termination
+from operators_installer.job.task import Pod, Task
 from operators_installer.job.uninstall import Release, uninstall
-from operators_installer.kube.api import Api
-from operators_installer.kube.observer import Observer
+from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.service_account import find_service_account
 from operators_installer.kube.stdlib_transport import StdlibTransport
 from operators_installer.kube.transport import CannotConnect, Transport
 
 # One call retries for no longer than this, so that the loop gets to say what is wrong.
 _PATIENCE_SECONDS = 15
+_DEFAULT_ATTEMPTS = 10
 
 
 def main(argv: list[str]) -> int:
+    clock = Clock()
+    output = Output(clock)
     try:
         raise_on_termination()
         arguments = parse_arguments(argv)
-        log(
-            f"operators-installer {__version__}: {arguments.command} "
-            f"{arguments.namespace}/{arguments.subscription}"
-            f"{' at ' + arguments.csv if 'csv' in arguments else ''}"
-            f" (Python {sys.version_info.major}.{sys.version_info.minor}, {arguments.transport} transport)"
-        )
-        return _run(arguments, _connect(arguments.transport), os.environ.get("JOB_NAME", ""))
+        output.log(_banner(arguments))
+        cluster = Cluster(_connect(arguments.transport))
+        return run(arguments, cluster, clock, output, os.environ.get("JOB_NAME", ""))
     except CannotConnect as error:
-        log_last(str(error))
-        return Exit.BAD_ARGUMENTS
+        message, code = str(error), Exit.BAD_ARGUMENTS
     except Terminated:
-        log_last("Stopped by SIGTERM.")
-        return Exit.NOT_YET
+        message, code = "Stopped by SIGTERM.", Exit.NOT_YET
+    output.log(message)
+    output.terminate(message)
+    return code
+
+
+def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, job_name: str = "") -> Exit:
+    """A whole pod, but for its process."""
+    served = _served(arguments)
+    job_api = cluster.api(arguments.job_namespace or served[0].namespace, lambda: _PATIENCE_SECONDS)
+    labels = ", ".join(f"{each.namespace}/{each.subscription}" for each in served)
+    job = OwnJob(job_api, job_name, clock, lambda text: output.log(f"{labels}: {text}"))
+    if arguments.command == "uninstall":
+        api = cluster.api(arguments.namespace, lambda: _PATIENCE_SECONDS)
+        release = Release(arguments.release, arguments.release_namespace)
+        return uninstall(
+            Observer(cluster, api, clock, with_plans=False), arguments.subscription, release, job, output
+        )
+
+    pod = Pod(arguments.command == "verify", clock, output, news=[])
+    restarts_for_others = any(not each.wait_loop for each in served)
+    tasks: dict[str, list[Task]] = defaultdict(list)
+    for each in served:
+        new_budget = partial(_budget, each, job, clock, restarts_for_others)
+        tasks[each.namespace].append(Task(pod, each.namespace, pin_from(each), each.run, new_budget))
+    namespaces = []
+    for namespace, its_tasks in tasks.items():
+        pins = [pin_from(each) for each in operators_from(arguments) if each.namespace == namespace]
+        api = cluster.api(namespace, partial(_patience, its_tasks, clock))
+        namespaces.append(NamespaceWork(pod, Observer(cluster, api, clock, pins), its_tasks))
+    return Reconciler(pod, namespaces).run()
+
+
+def _served(arguments: Namespace) -> list[Namespace]:
+    return (
+        [arguments]
+        if arguments.command == "uninstall"
+        else list(filter(is_served, operators_from(arguments)))
+    )
+
+
+def _banner(arguments: Namespace) -> str:
+    operators = ", ".join(
+        f"{each.namespace}/{each.subscription}" + (f" at {each.csv}" if "csv" in each else "")
+        for each in _served(arguments)
+    )
+    runtime = f"Python {sys.version_info.major}.{sys.version_info.minor}, {arguments.transport} transport"
+    return f"operators-installer {__version__}: {arguments.command} {operators} ({runtime})"
 
 
 def _connect(kind: str) -> Transport:
@@ -60,31 +105,22 @@ def _connect(kind: str) -> Transport:
     return ClientTransport.in_cluster(account)
 
 
-def _run(arguments: Namespace, transport: Transport, job_name: str) -> Exit:
-    patient = Api(transport, arguments.namespace, lambda: _PATIENCE_SECONDS)
-    if arguments.command == "uninstall":
-        release = Release(arguments.release, arguments.release_namespace)
-        return uninstall(patient, arguments.subscription, release, job_name)
-
-    budget: Budget
-    if arguments.wait_loop:
-        budget = InsideOnePod(time.monotonic(), arguments.retries, arguments.deadline)
-    else:
-        budget = OnePodEach(
-            time.monotonic(),
-            arguments.attempt_seconds,
-            arguments.step_seconds,
-            arguments.deadline,
-            lambda: read_job_state(patient, job_name),
+def _budget(operator: Namespace, job: OwnJob, clock: Clock, restarts_for_others: bool) -> Budget:
+    if not operator.wait_loop:
+        read_job = partial(job.state, operator.retries, operator.deadline)
+        return OnePodEach(
+            clock.now(), operator.attempt_seconds, operator.step_seconds, operator.deadline, read_job
         )
-    # Never quite nothing, so that the last report survives one dropped connection.
-    api = Api(
-        transport,
-        arguments.namespace,
-        lambda: max(1, min(_PATIENCE_SECONDS, budget.seconds_left(time.monotonic()))),
+    state = job.state() if restarts_for_others and operator.deadline != 0 else None
+    # Alone it would have had two pods at most, so it does not hold up the further ones that others need.
+    if state and state.failed_pods > 1:
+        return InsideOnePod(clock.now(), 1, None)
+    return InsideOnePod(
+        clock.now(), _DEFAULT_ATTEMPTS if operator.retries is None else operator.retries, operator.deadline
     )
-    pin, is_verifier = pin_from(arguments), arguments.command == "verify"
-    observer = Observer(api)
-    reporter = Reporter(api, observer, pin, arguments.run, is_verifier)
-    driver = Driver(observer, reporter, pin, decide_as_verifier if is_verifier else decide_as_approver)
-    return Loop(api, observer, driver, reporter, budget).run()
+
+
+def _patience(tasks: list[Task], clock: Clock) -> float:
+    """Never quite nothing, so that the last report survives one dropped connection."""
+    left = (task.budget.seconds_left(clock.now()) for task in tasks if not task.gave_up)
+    return max(1, min(_PATIENCE_SECONDS, min(left, default=0)))

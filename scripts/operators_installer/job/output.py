@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 
-from operators_installer.job.clock import timestamp
+from operators_installer.job.clock import Clock
 
-_TERMINATION_BYTES = 4096
+TERMINATION_BYTES = 4096
 
 
 def one_line(text: str) -> str:
@@ -13,17 +13,25 @@ def one_line(text: str) -> str:
     return "".join(char if char.isprintable() else " " for char in text)
 
 
-def log(text: str) -> None:
-    with suppress(OSError):
-        os.write(1, f"{timestamp()} {one_line(text)}\n".encode())
+def cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
 
 
-def log_last(text: str) -> None:
-    """The last line is also what `kubectl describe pod` and Argo CD show."""
-    log(text)
-    fitting = one_line(text).encode()[:_TERMINATION_BYTES].decode(errors="ignore")
-    with suppress(OSError):
-        # Never created: outside a pod there is no such file, and none is wanted.
-        file = os.open(os.environ.get("TERMINATION_LOG", "/dev/termination-log"), os.O_WRONLY | os.O_TRUNC)
-        os.write(file, fitting.encode())
-        os.close(file)
+class Output:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+
+    def log(self, text: str) -> None:
+        with suppress(OSError):
+            os.write(1, f"{self._clock.timestamp()} {one_line(text)}\n".encode())
+
+    def terminate(self, text: str) -> None:
+        """This is what `kubectl describe pod` and Argo CD show."""
+        fitting = cut("\n".join(map(one_line, text.split("\n"))), TERMINATION_BYTES)
+        with suppress(OSError):
+            # Never created: outside a pod there is no such file, and none is wanted.
+            file = os.open(
+                os.environ.get("TERMINATION_LOG", "/dev/termination-log"), os.O_WRONLY | os.O_TRUNC
+            )
+            os.write(file, fitting.encode())
+            os.close(file)

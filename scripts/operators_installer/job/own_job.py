@@ -3,29 +3,49 @@
 from __future__ import annotations
 
 import math
-import time
+from collections.abc import Callable
 
 from operators_installer.job.budget import JobState
-from operators_installer.job.clock import seconds_since
-from operators_installer.job.output import log
+from operators_installer.job.clock import Clock
+from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
-from operators_installer.olm import parse
-from operators_installer.olm.resources import JOBS
+from operators_installer.kube.resources import JOBS, Json
+
+_ASK_AGAIN_AFTER = 5
 
 
-def read_job_state(api: Api, name: str) -> JobState | None:
-    if not name:
-        return None
-    try:
-        job = api.within(2).get(JOBS, name)
-    except ApiError as error:
-        log(f"Cannot tell whether this is the last attempt: {error}")
-        return None
-    started, seconds = (
-        parse.text(job, "status", "startTime"),
-        parse.number(job, "spec", "activeDeadlineSeconds"),
-    )
-    deadline = time.monotonic() + seconds - seconds_since(started) if started and seconds else math.inf
-    return JobState(
-        parse.number(job, "status", "failed"), parse.number(job, "spec", "backoffLimit"), deadline
-    )
+class OwnJob:
+    """Read once, for all of its operators."""
+
+    def __init__(self, api: Api, name: str, clock: Clock, log: Callable[[str], None]) -> None:
+        self.api, self.name, self._clock, self._log = api, name, clock, log
+        self._job: Json | None = None
+        self._ask_at = -math.inf
+
+    def state(self, retries: int | None = None, deadline: int | None = None) -> JobState | None:
+        """The Job's limits are the widest of its operators', so one operator's own narrow them."""
+        job = self._read()
+        if job is None:
+            return None
+        started = fields.text(job, "status", "startTime")
+        seconds = min(
+            filter(None, (fields.number(job, "spec", "activeDeadlineSeconds"), deadline)), default=0
+        )
+        end = (
+            self._clock.now() + seconds - self._clock.seconds_since(started)
+            if started and seconds
+            else math.inf
+        )
+        limit = fields.number(job, "spec", "backoffLimit")
+        return JobState(
+            fields.number(job, "status", "failed"), limit if retries is None else min(limit, retries), end
+        )
+
+    def _read(self) -> Json | None:
+        if self.name and self._job is None and self._clock.now() >= self._ask_at:
+            try:
+                self._job = self.api.within(2).get(JOBS, self.name)
+            except ApiError as error:
+                self._ask_at = self._clock.now() + _ASK_AGAIN_AFTER
+                self._log(f"Cannot tell whether this is the last attempt: {error}")
+        return self._job

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.job.budget import Exit
 from operators_installer.job.failures import explain
-from operators_installer.job.output import log, log_last
-from operators_installer.kube.api import Api, ApiError
-from operators_installer.kube.observer import Observer
-from operators_installer.olm import names, parse
+from operators_installer.job.observer import Observer, wait_for_a_change
+from operators_installer.job.output import Output
+from operators_installer.job.own_job import OwnJob
+from operators_installer.kube import fields
+from operators_installer.kube.api import ApiError
+from operators_installer.kube.resources import JOBS, Json, Resource, annotate, delete
+from operators_installer.olm import names
 from operators_installer.olm.model import Csv, Snapshot, Subscription
-from operators_installer.olm.resources import CSVS, JOBS, SUBSCRIPTIONS, Json, Write, annotate, delete
+from operators_installer.olm.resources import CSVS, SUBSCRIPTIONS
 
 _FINALIZER_SECONDS = 30
 
@@ -28,22 +32,33 @@ class Release(NamedTuple):
         return tuple(owner) == self
 
 
-def uninstall(api: Api, subscription_name: str, release: Release, job_name: str) -> Exit:
+def uninstall(observer: Observer, name: str, release: Release, job: OwnJob, output: Output) -> Exit:
+    label = f"{observer.namespace}/{name}"
     try:
-        reason, message = _remove(api, subscription_name, release, job_name)
+        reason, message = _remove(observer, name, release, job, lambda text: output.log(f"{label}: {text}"))
+        code = Exit.DONE
     except ApiError as error:
-        outcome = explain(error)
-        if outcome.reason is not Reason.OLM_NOT_INSTALLED:
-            log_last(f"{outcome.reason}: {outcome.message}")
-            return Exit.NOT_YET
-        reason, message = Reason.UNINSTALL_SKIPPED, "OLM is gone, and its objects with it."
-    log_last(f"{reason}: {message}")
-    return Exit.DONE
+        state = explain(error)
+        reason, message, code = state.reason, state.message, Exit.NOT_YET
+        if reason is Reason.OLM_NOT_INSTALLED:
+            reason, message, code = (
+                Reason.UNINSTALL_SKIPPED,
+                "OLM is gone, and its objects with it.",
+                Exit.DONE,
+            )
+    output.log(f"{label}: {reason}: {message}")
+    output.terminate(f"{reason}: {message}")
+    return code
 
 
-def _remove(api: Api, name: str, release: Release, job_name: str) -> tuple[Reason, str]:
-    job = api.get(JOBS, job_name)
-    observer = Observer(api, with_plans=False)
+def _remove(
+    observer: Observer, name: str, release: Release, own_job: OwnJob, log: Callable[[str], None]
+) -> tuple[Reason, str]:
+    def remove(resource: Resource, name: str, uid: str) -> None:
+        observer.write(delete(resource, name, uid=uid))
+        log(f"Deleted {resource.plural}/{name}.")
+
+    job = own_job.api.get(JOBS, own_job.name)
     observer.catch_up()
     subscription = observer.snapshot().subscription(name)
     if _was_applied_by_kubectl(job) or (subscription and not release.owns(subscription)):
@@ -53,14 +68,14 @@ def _remove(api: Api, name: str, release: Release, job_name: str) -> tuple[Reaso
         )
 
     # The package and its CSVs: once the Subscription is gone, only this tells the next pod what to remove.
-    note = parse.strings(job, "metadata", "annotations").get(names.REMOVING, "").split()
+    note = fields.strings(job, "metadata", "annotations").get(names.REMOVING, "").split()
     if subscription:
         ours = Operator(Namespace(observer.snapshot()), subscription)
         note = [ours.package, *(csv.name for csv in ours.csvs)]
-        api.write(annotate(JOBS, job_name, {names.REMOVING: " ".join(note)}))
+        own_job.api.write(annotate(JOBS, own_job.name, {names.REMOVING: " ".join(note)}))
         if ours.guard:  # without its Subscription, a guard would have OLM subscribe to the package again
-            _delete(observer, delete(CSVS, ours.guard.name, uid=ours.guard.uid))
-        _delete(observer, delete(SUBSCRIPTIONS, name, uid=subscription.uid))
+            remove(CSVS, ours.guard.name, ours.guard.uid)
+        remove(SUBSCRIPTIONS, name, subscription.uid)
     if not note:
         return (
             Reason.UNINSTALL_SKIPPED,
@@ -74,7 +89,7 @@ def _remove(api: Api, name: str, release: Release, job_name: str) -> tuple[Reaso
         left = _left_over(observer.snapshot(), name, note[0], note[1:])
         for csv in left:
             if not csv.deleting:
-                _delete(observer, delete(CSVS, csv.name, uid=csv.uid))
+                remove(CSVS, csv.name, csv.uid)
         if not left:
             return Reason.UNINSTALLED, f"Removed {note[0]}. Its CRDs and custom resources stay."
         if time.monotonic() >= end:
@@ -83,12 +98,12 @@ def _remove(api: Api, name: str, release: Release, job_name: str) -> tuple[Reaso
                 f"{left[0].name} is marked for deletion, and OLM has yet to finish that.",
             )
         if all(csv.deleting for csv in left):
-            observer.wait(end - time.monotonic())
+            wait_for_a_change([observer], end - time.monotonic())
 
 
 def _was_applied_by_kubectl(job: Json) -> bool:
     """`helm template | kubectl apply` runs hooks at once, and Helm's annotations may be left from before."""
-    managers = (parse.text(each, "manager") for each in parse.objects(job, "metadata", "managedFields"))
+    managers = (fields.text(each, "manager") for each in fields.objects(job, "metadata", "managedFields"))
     return any(
         manager.startswith(("kubectl", "kustomize", "argocd")) or manager == "oc" for manager in managers
     )
@@ -98,8 +113,3 @@ def _left_over(snapshot: Snapshot, subscription: str, package: str, csv_names: l
     in_use = {each.installed_csv for each in snapshot.subscriptions if each.name != subscription}
     ours = (csv for csv in Namespace(snapshot).csvs if csv.package == package or csv.name in csv_names)
     return [csv for csv in ours if csv.name not in in_use]
-
-
-def _delete(observer: Observer, write: Write) -> None:
-    observer.write(write)
-    log(f"Deleted {write.resource.plural}/{write.name}.")

@@ -10,10 +10,9 @@ from typing import Generic, TypeVar
 from urllib.parse import quote, urlencode
 
 from operators_installer import __version__
-from operators_installer.kube import json_stream
+from operators_installer.kube import fields, json_stream
+from operators_installer.kube.resources import Json, Resource, Write
 from operators_installer.kube.transport import ConnectionFailed, Response, Transport
-from operators_installer.olm import names, parse
-from operators_installer.olm.resources import Json, Resource, Write
 
 T = TypeVar("T")
 
@@ -74,8 +73,8 @@ class Api:
                             listing.items.append(convert(value))
                         elif key == "metadata":
                             metadata = value
-                listing.resource_version = parse.text(metadata, "resourceVersion")
-                query["continue"] = parse.text(metadata, "continue")
+                listing.resource_version = fields.text(metadata, "resourceVersion")
+                query["continue"] = fields.text(metadata, "continue")
                 if not query["continue"]:
                     return listing
 
@@ -91,9 +90,11 @@ class Api:
         try:
             with closing(self._open("watch", target, "GET", path, None, ANSWER_SECONDS * 2)) as response:
                 for event in json_stream.lines(response.chunks(WATCH_SECONDS + ANSWER_SECONDS)):
-                    kind, raw = parse.text(event, "type"), parse.field(event, "object")
+                    kind, raw = fields.text(event, "type"), fields.field(event, "object")
                     if kind == "ERROR" or not isinstance(raw, dict):
-                        raise ApiError(parse.number(raw, "code"), parse.text(raw, "message"), "watch", target)
+                        raise ApiError(
+                            fields.number(raw, "code"), fields.text(raw, "message"), "watch", target
+                        )
                     yield kind, raw
         except (ConnectionFailed, ValueError) as error:
             raise ApiError(0, str(error), "watch", target) from error
@@ -129,7 +130,7 @@ class Api:
             timeout, pause = timeout * 2, min(pause * 2 + 0.1, 2)
 
     def _open(self, verb: str, target: str, method: str, path: str, body: object, timeout: float) -> Response:
-        headers = {"Accept": "application/json", "User-Agent": f"{names.PRODUCT}/{__version__}"}
+        headers = {"Accept": "application/json", "User-Agent": f"operators-installer/{__version__}"}
         if body is not None:
             patch = "json-patch+" if isinstance(body, list) else "merge-patch+"
             headers["Content-Type"] = f"application/{patch if method == 'PATCH' else ''}json"
@@ -139,7 +140,7 @@ class Api:
             return response
         with closing(response):
             detail = b"".join(response.chunks(timeout)).decode(errors="replace")
-        detail = parse.text(parse.embedded(detail), "message") or detail.strip()
+        detail = fields.text(fields.embedded(detail), "message") or detail.strip()
         retry_after = int(response.retry_after) if response.retry_after.isdecimal() else 0
         raise ApiError(response.status, detail[:500], verb, target, retry_after)
 

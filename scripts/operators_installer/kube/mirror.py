@@ -8,9 +8,9 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
 
+from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
-from operators_installer.olm import parse
-from operators_installer.olm.resources import Json, Resource
+from operators_installer.kube.resources import Json, Resource
 
 
 class Versioned(Protocol):
@@ -28,7 +28,8 @@ class Mirror(Generic[T]):
     """The watch thread only queues updates. The main thread runs them, so nothing needs a lock."""
 
     def __init__(self, api: Api, resource: Resource, convert: Callable[[Json], T], **selectors: str) -> None:
-        self._api, self._resource, self._convert, self._selectors = api, resource, convert, selectors
+        self._api, self._convert, self._selectors = api, convert, selectors
+        self.namespace, self.resource = api.namespace, resource
         self._objects: dict[str, T] = {}
         self.must_list = True
         self.last_error: ApiError | None = None
@@ -41,7 +42,7 @@ class Mirror(Generic[T]):
         return tuple(self._objects.values())
 
     def list(self) -> None:
-        listing = self._api.list(self._resource, self._convert, **self._selectors)
+        listing = self._api.list(self.resource, self._convert, **self._selectors)
         objects = {each.name: each for each in listing.items}
         if objects != self._objects or self._watch is None:
             # The watch is behind, and may have stalled.
@@ -71,10 +72,10 @@ class Mirror(Generic[T]):
         time.sleep(pause)
         began, error = time.monotonic(), None
         try:
-            for kind, raw in self._api.watch(self._resource, start, **self._selectors):
+            for kind, raw in self._api.watch(self.resource, start, **self._selectors):
                 if self._watch is not watch:
                     return
-                queue(self._apply, kind, self._convert(raw), parse.text(raw, "metadata", "resourceVersion"))
+                queue(self._apply, kind, self._convert(raw), fields.text(raw, "metadata", "resourceVersion"))
         except ApiError as cause:
             error = cause
         finally:

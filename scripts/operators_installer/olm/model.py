@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names
-from operators_installer.olm.resources import Json
 
 
 class Pin(NamedTuple):
@@ -20,7 +20,13 @@ class Pin(NamedTuple):
     hold: bool = False
     self_repair: bool = True
     allow_downgrade: bool = False
-    siblings: tuple[str, ...] = ()  # held Subscriptions of the same release, whose guards we may change
+    siblings: tuple[str, ...] = ()  # held Subscriptions of the same release, whose guards we may raise
+    allow_reinstall: bool = False
+    # What the values say of the Subscription's spec. None is not compared.
+    manual: bool = True
+    channel: str | None = None
+    source: str | None = None
+    source_namespace: str | None = None
 
 
 class CatalogKey(NamedTuple):
@@ -52,6 +58,8 @@ class Subscription(NamedTuple):
     annotations: Mapping[str, str]
     managed_by_argo: bool
     deleting: bool
+    catalog_changed: str  # when OLM last saw its CatalogSource appear, or change in health
+    managers: Mapping[str, str]  # who wrote each field of the spec last
 
     @property
     def catalog_key(self) -> CatalogKey:
@@ -80,6 +88,8 @@ class Subscription(NamedTuple):
             hold=self.annotations.get(names.HOLD) == "true",
             self_repair=self.annotations.get(names.SELF_REPAIR) != "false",
             allow_downgrade=self.annotations.get(names.ALLOW_DOWNGRADE) == "true",
+            allow_reinstall=self.annotations.get(names.ALLOW_REINSTALL) == "true",
+            manual=self.manual,
         )
 
 
@@ -104,10 +114,17 @@ class Csv(NamedTuple):
     guard: Guard | None  # set when this is one of our guards and no operator
     copied: bool
     deleting: bool
+    release: str  # orders the bundles of one version
+    has_run: bool  # as far back as its history goes
+    unfit: str  # a requirement on the cluster itself that is not met
 
     @property
     def running(self) -> bool:
         return self.phase == "Succeeded" and not self.deleting
+
+    @property
+    def failing(self) -> bool:
+        return self.phase == "Failed" or bool(self.retrying)
 
 
 class PlannedCsv(NamedTuple):
@@ -118,6 +135,7 @@ class PlannedCsv(NamedTuple):
     source: tuple[str, str]  # the catalog's name and namespace
     is_new_dependency: bool  # the plan brings a Subscription for it
     created: bool
+    release: str = ""
 
 
 class Plan(NamedTuple):
@@ -151,6 +169,7 @@ class Channel(NamedTuple):
     head: str
     versions: Mapping[str, str]  # by CSV name
     complete: bool  # OLM before 0.23 shows only the head
+    deprecations: tuple[tuple[str, str], ...] = ()  # a CSV's name, or "" for the channel, and the notice
 
 
 class Catalog(NamedTuple):
@@ -159,6 +178,7 @@ class Catalog(NamedTuple):
     channels: Mapping[str, Channel]
     default_channel: str = ""
     other_packages: tuple[str, ...] = ()  # only filled when the package is missing
+    deprecation: str = ""
 
 
 class Snapshot(NamedTuple):
@@ -169,6 +189,12 @@ class Snapshot(NamedTuple):
     csvs: tuple[Csv, ...]
     catalogs: Mapping[CatalogKey, Catalog]
     groups: tuple[Group, ...] | None
+    pins: tuple[Pin, ...] = ()  # from the release's values, which outrank what its Subscriptions say
+    old_plans: frozenset[str] = frozenset()  # uids of plans that may be older than the catalog's content
+
+    def with_pin(self, pin: Pin) -> Snapshot:
+        others = (each for each in self.pins if each.subscription != pin.subscription)
+        return self._replace(pins=(*others, pin))
 
     def subscription(self, name: str) -> Subscription | None:
         return next((each for each in self.subscriptions if each.name == name), None)

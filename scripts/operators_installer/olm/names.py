@@ -13,14 +13,19 @@ ALLOW_UPGRADES_OF = f"{PRODUCT}/allow-upgrades-of"
 HOLD = f"{PRODUCT}/hold-at-pin"
 SELF_REPAIR = f"{PRODUCT}/self-repair"
 ALLOW_DOWNGRADE = f"{PRODUCT}/allow-downgrade"
+ALLOW_REINSTALL = f"{PRODUCT}/allow-reinstall"
 
 # Written by the Jobs on a Subscription.
 REFUSED = f"{PRODUCT}/refused"
 REFUSAL = f"{PRODUCT}/refusal"
 WAKE = f"{PRODUCT}/wake"
 DOWNGRADED_FROM = f"{PRODUCT}/downgraded-from"
+REINSTALLED_FROM = f"{PRODUCT}/reinstalled-from"
+# Ends WAKE while OLM must be woken once more, after a deleted guard has really gone.
+REMOVING_GUARD = "-removing-guard"
 
 # On a guard CSV.
+GUARD_SUFFIX = "-pin-guard"
 GUARD_LABEL = f"{PRODUCT}/guard"
 GUARD_PIN = f"{PRODUCT}/pin"
 GUARD_CEILING = f"{PRODUCT}/ceiling"
@@ -39,4 +44,4 @@ def guard_name(subscription: str) -> str:
     if len(subscription) > 53:
         digest = hashlib.sha256(subscription.encode()).hexdigest()[:8]
         subscription = f"{subscription[:44].rstrip('.-')}-{digest}"
-    return f"{subscription}-pin-guard"
+    return subscription + GUARD_SUFFIX

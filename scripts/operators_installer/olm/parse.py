@@ -2,44 +2,10 @@
 
 from __future__ import annotations
 
-import json
-
+from operators_installer.kube.fields import embedded, field, number, objects, strings, text
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 from operators_installer.olm.model import Catalog, Channel, Csv, Group, Guard, Plan, PlannedCsv, Subscription
-from operators_installer.olm.resources import Json
-
-
-def field(value: object, *path: str) -> object:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def text(value: object, *path: str) -> str:
-    found = field(value, *path)
-    return found if isinstance(found, str) else ""
-
-
-def number(value: object, *path: str) -> int:
-    found = field(value, *path)
-    return found if isinstance(found, int) else 0
-
-
-def objects(value: object, *path: str) -> list[Json]:
-    found = field(value, *path)
-    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
-
-
-def strings(value: object, *path: str) -> dict[str, str]:
-    found = field(value, *path)
-    return {k: v for k, v in found.items() if isinstance(v, str)} if isinstance(found, dict) else {}
-
-
-def embedded(document: str) -> object:
-    try:
-        return json.loads(document)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _properties(document: str, kind: str) -> list[object]:
@@ -48,14 +14,18 @@ def _properties(document: str, kind: str) -> list[object]:
     ]
 
 
-def _identity(properties: str) -> tuple[str, str]:
+def _identity(properties: str) -> tuple[str, str, str]:
     package = next(iter(_properties(properties, "olm.package")), None)
-    return text(package, "packageName"), text(package, "version")
+    return text(package, "packageName"), text(package, "version"), text(package, "release")
 
 
 def subscription(raw: Json) -> Subscription:
     managers = objects(raw, "metadata", "managedFields")
-    healthy = [each for each in objects(raw, "status", "catalogHealth") if each.get("healthy")]
+    source = text(raw, "spec", "source"), text(raw, "spec", "sourceNamespace")
+    health = {
+        (text(each, "catalogSourceRef", "name"), text(each, "catalogSourceRef", "namespace")): each
+        for each in objects(raw, "status", "catalogHealth")
+    }
     return Subscription(
         name=text(raw, "metadata", "name"),
         namespace=text(raw, "metadata", "namespace"),
@@ -63,8 +33,8 @@ def subscription(raw: Json) -> Subscription:
         resource_version=text(raw, "metadata", "resourceVersion"),
         package=text(raw, "spec", "name"),
         channel=text(raw, "spec", "channel"),
-        source=text(raw, "spec", "source"),
-        source_namespace=text(raw, "spec", "sourceNamespace"),
+        source=source[0],
+        source_namespace=source[1],
         manual=text(raw, "spec", "installPlanApproval") == "Manual",
         starting_csv=text(raw, "spec", "startingCSV"),
         installed_csv=text(raw, "status", "installedCSV"),
@@ -75,21 +45,29 @@ def subscription(raw: Json) -> Subscription:
         last_updated=text(raw, "status", "lastUpdated"),
         spec_changed=max((text(m, "time") for m in managers if field(m, "fieldsV1", "f:spec")), default=""),
         conditions=tuple(objects(raw, "status", "conditions")),
-        healthy_catalogs=tuple(
-            (text(each, "catalogSourceRef", "name"), text(each, "catalogSourceRef", "namespace"))
-            for each in healthy
-        ),
+        healthy_catalogs=tuple(key for key, each in health.items() if each.get("healthy")),
         annotations=strings(raw, "metadata", "annotations"),
         managed_by_argo=any(text(each, "manager").startswith("argocd") for each in managers),
         deleting=bool(text(raw, "metadata", "deletionTimestamp")),
+        catalog_changed=text(health.get(source), "lastUpdated"),
+        managers=_spec_managers(managers),
     )
+
+
+def _spec_managers(managers: list[Json]) -> dict[str, str]:
+    found = {}
+    for each in sorted(managers, key=lambda each: text(each, "time")):
+        owned = field(each, "fieldsV1", "f:spec")
+        for key in owned if isinstance(owned, dict) else ():
+            found[key.removeprefix("f:")] = text(each, "manager")
+    return found
 
 
 def csv(raw: Json) -> Csv:
     labels = strings(raw, "metadata", "labels")
     annotations = strings(raw, "metadata", "annotations")
     properties = annotations.get(names.PROPERTIES, "")
-    package, version = _identity(properties)
+    package, version, release = _identity(properties)
     guard = None
     if names.GUARD_LABEL in labels:
         owner = next(iter(objects(raw, "metadata", "ownerReferences")), None)
@@ -97,11 +75,9 @@ def csv(raw: Json) -> Csv:
             annotations.get(names.GUARD_PIN, ""), annotations.get(names.GUARD_CEILING, ""), text(owner, "uid")
         )
     reason, message = text(raw, "status", "reason"), text(raw, "status", "message")
-    unmet = [
-        f"{text(each, 'kind')} {text(each, 'name')} is {text(each, 'status')}"
-        for each in objects(raw, "status", "requirementStatus")
-        if each.get("status") != "Present"
-    ]
+    requirements = objects(raw, "status", "requirementStatus") if reason == "RequirementsNotMet" else []
+    unmet = [each for each in requirements if each.get("status") != "Present"]
+    history = objects(raw, "status", "conditions")
     return Csv(
         name=text(raw, "metadata", "name"),
         uid=text(raw, "metadata", "uid"),
@@ -111,8 +87,8 @@ def csv(raw: Json) -> Csv:
         replaces=text(raw, "spec", "replaces"),
         phase=text(raw, "status", "phase"),
         reason=reason,
-        message=f"{message}: {', '.join(unmet)}" if unmet and reason == "RequirementsNotMet" else message,
-        retrying=_failure_being_retried(objects(raw, "status", "conditions")),
+        message=f"{message}: {_describe_requirements(unmet)}" if unmet else message,
+        retrying=_failure_being_retried(history),
         requires=tuple(
             (text(each, "packageName"), text(each, "versionRange"))
             for each in _properties(properties, "olm.package.required")
@@ -120,7 +96,24 @@ def csv(raw: Json) -> Csv:
         guard=guard,
         copied=names.COPIED_FROM in labels or reason == "Copied",
         deleting=bool(text(raw, "metadata", "deletionTimestamp")),
+        release=release or text(raw, "spec", "release"),
+        has_run=any(each.get("phase") == "Succeeded" for each in history),
+        unfit=_describe_requirements([each for each in unmet if _is_about_the_cluster(each)]),
     )
+
+
+def _is_about_the_cluster(requirement: Json) -> bool:
+    """`minKubeVersion` is listed under the CSV's own kind, and a native API has no name."""
+    return requirement.get("kind") == "ClusterServiceVersion" or not requirement.get("name")
+
+
+def _describe_requirements(unmet: list[Json]) -> str:
+    def describe(each: Json) -> str:
+        subject = " ".join(filter(None, (text(each, "kind"), text(each, "name"))))
+        detail = f" ({text(each, 'message')})" if text(each, "message") else ""
+        return f"{subject} is {text(each, 'status')}{detail}"
+
+    return ", ".join(map(describe, unmet))
 
 
 def _failure_being_retried(history: list[Json]) -> str:
@@ -171,16 +164,23 @@ def _planned_csvs(raw: Json) -> tuple[PlannedCsv, ...]:
     for name in sorted(all_names):
         step, lookup = csv_steps.get(name), lookups.get(name)
         if lookup:
-            package, version = _identity(text(lookup, "properties"))
+            package, version, release = _identity(text(lookup, "properties"))
             replaces = text(lookup, "replaces")
             source = text(lookup, "catalogSourceRef", "name"), text(lookup, "catalogSourceRef", "namespace")
         else:
             manifest = embedded(text(step, "resource", "manifest"))
             inline = csv(manifest if isinstance(manifest, dict) else {})
-            package, version, replaces = inline.package, inline.version, inline.replaces
+            package, version, release, replaces = (
+                inline.package,
+                inline.version,
+                inline.release,
+                inline.replaces,
+            )
             source = text(step, "resource", "sourceName"), text(step, "resource", "sourceNamespace")
         created = text(step, "status") in ("Created", "Present")
-        planned.append(PlannedCsv(name, package, version, replaces, source, name in dependencies, created))
+        planned.append(
+            PlannedCsv(name, package, version, replaces, source, name in dependencies, created, release)
+        )
     return tuple(planned)
 
 
@@ -194,5 +194,13 @@ def catalog(package_manifest: Json) -> Catalog:
         entries = {text(each, "name"): text(each, "version") for each in objects(channel, "entries")}
         head = text(channel, "currentCSV")
         versions = {head: text(channel, "currentCSVDesc", "version"), **entries}
-        channels[text(channel, "name")] = Channel(head, versions, complete=bool(entries))
-    return Catalog(channels, text(package_manifest, "status", "defaultChannel"))
+        notices = {
+            text(each, "name"): text(each, "deprecation", "message") for each in objects(channel, "entries")
+        }
+        notices[""] = text(channel, "deprecation", "message")
+        deprecations = tuple(sorted((name, notice) for name, notice in notices.items() if notice))
+        channels[text(channel, "name")] = Channel(head, versions, bool(entries), deprecations)
+    status = field(package_manifest, "status")
+    return Catalog(
+        channels, text(status, "defaultChannel"), deprecation=text(status, "deprecation", "message")
+    )

@@ -1,42 +1,13 @@
-"""The kinds of object that we touch, and a write to one of them as a value."""
+"""OLM's kinds of object."""
 
-from __future__ import annotations
-
-from typing import Any, NamedTuple
-
-Json = dict[str, Any]
-
-
-class Resource(NamedTuple):
-    group: str
-    version: str
-    plural: str
-
-    @property
-    def api_version(self) -> str:
-        return f"{self.group}/{self.version}" if self.group else self.version
-
+from operators_installer.kube.resources import Resource
+from operators_installer.olm import names
 
 SUBSCRIPTIONS = Resource("operators.coreos.com", "v1alpha1", "subscriptions")
 PLANS = Resource("operators.coreos.com", "v1alpha1", "installplans")
 CSVS = Resource("operators.coreos.com", "v1alpha1", "clusterserviceversions")
 GROUPS = Resource("operators.coreos.com", "v1", "operatorgroups")
 PACKAGES = Resource("packages.operators.coreos.com", "v1", "packagemanifests")
-EVENTS = Resource("", "v1", "events")
-JOBS = Resource("batch", "v1", "jobs")
 
-
-class Write(NamedTuple):
-    verb: str  # create, patch or delete
-    resource: Resource
-    name: str
-    body: Json | list[Json]  # a list is a JSON patch
-    subresource: str = ""
-
-
-def annotate(resource: Resource, name: str, annotations: dict[str, str | None]) -> Write:
-    return Write("patch", resource, name, {"metadata": {"annotations": annotations}})
-
-
-def delete(resource: Resource, name: str, **preconditions: str) -> Write:
-    return Write("delete", resource, name, {"preconditions": preconditions})
+# An all-namespaces operator leaves a large copy of its CSV in every namespace.
+ORIGINALS_ONLY = f"!{names.COPIED_FROM}"

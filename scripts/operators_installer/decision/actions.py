@@ -1,0 +1,194 @@
+"""What the approver should do next in a namespace. Only the approver and `plan` ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from operators_installer.decision import dead_ends, diagnose, guard, reinstall, repairs
+from operators_installer.decision.gate import Judgement, Move, judge_pending_plans, moved_by
+from operators_installer.decision.guard_actions import guard_actions
+from operators_installer.decision.pacing import Cause
+from operators_installer.decision.phases import Phase, State
+from operators_installer.decision.planning import content
+from operators_installer.decision.proposal import Proposal
+from operators_installer.decision.view import Namespace, Operator
+from operators_installer.olm import names
+from operators_installer.olm.model import Snapshot
+from operators_installer.olm.writes import Approve, RemoveCsvs
+
+_VERDICTS = (Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.TO_REINSTALL)
+_EXPECTING_A_PLAN = (
+    Phase.NO_SUBSCRIPTION,
+    Phase.UNSEEN,
+    Phase.AWAITING_INSTALL_PLAN,
+    Phase.AWAITING_UPGRADE_PLAN,
+    Phase.STALE_PLAN,
+    Phase.APPROVABLE,
+)
+
+
+def next_actions(snapshot: Snapshot, states: Mapping[str, State]) -> list[Proposal]:
+    """`states` has the operators that the Job serves, by Subscription. Their pins are in the snapshot.
+
+    Guards come first, and no plan is approved while the guard of an operator that it moves is wrong.
+    """
+    namespace = Namespace(snapshot)
+    proposals = guard_actions(namespace, states)
+    unguarded = {each.subscription for each in proposals if each.cause is not Cause.BOUND_IS_ABANDONED}
+    for name, state in sorted(states.items()):
+        ours = namespace.operators.get(name)
+        if not ours or name in unguarded:
+            continue
+        proposal = action_for(ours, state)
+        if proposal and isinstance(proposal.action, Approve):
+            moved = {each.name for each, _ in moved_by(namespace, proposal.action.plan)}
+            proposal = None if moved & unguarded else _gathering(proposal, moved, states)
+        check = repairs.wake(ours, Cause.VERDICT_NEEDS_A_CHECK) if state.phase in _VERDICTS else None
+        proposals += filter(None, (proposal, check))
+    return sorted(proposals, key=lambda each: list(Cause).index(each.cause))
+
+
+def action_for(ours: Operator, state: State) -> Proposal | None:
+    """One operator's own action, leaving guards and neighbours aside."""
+    propose = _BY_PHASE.get(state.phase)
+    return propose(ours, state) if propose and not ours.differences else None
+
+
+def _gathering(approval: Proposal, moved: set[str], states: Mapping[str, State]) -> Proposal:
+    """One plan for all is quicker, and an operator that is installed early can block the rest."""
+    is_partial = any(
+        state.phase in _EXPECTING_A_PLAN and not state.is_problem and name not in moved
+        for name, state in states.items()
+    )
+    may_wait = is_partial and moved and approval.cause is Cause.PLAN_IS_GOOD
+    return approval._replace(cause=Cause.PLAN_LACKS_OTHERS) if may_wait else approval
+
+
+def _judgement(ours: Operator, state: State) -> Judgement:
+    return next(each for each in judge_pending_plans(ours) if each.plan.name == state.subject)
+
+
+def _approval(ours: Operator, judgement: Judgement) -> Proposal:
+    cause = Cause.PLAN_IS_UNCONFIRMED if judgement.unconfirmed else Cause.PLAN_IS_GOOD
+    message = f"Approved InstallPlan {judgement.plan.name}, which installs {content(judgement)}."
+    return Proposal(cause, ours.name, Approve(judgement.plan), message, wakes=False)
+
+
+def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:
+    judgement = _judgement(ours, state)
+    why, cause = (
+        judgement.stale or judgement.predates,
+        Cause.PLAN_IS_STALE if judgement.stale else Cause.PLAN_IS_OLD,
+    )
+    return repairs.delete_plans(ours, [judgement.plan], why, cause) or repairs.supersede_plan(
+        ours, judgement.plan, why
+    )
+
+
+def _retry_failed_plan(ours: Operator, state: State) -> Proposal | None:
+    plan, planned = next(each for each in ours.planned if each[0].name == state.subject)
+    if any(csv.name == planned.name for csv in ours.csvs):
+        return None
+    unused = [] if any(each.created for each in plan.csvs) else [plan]
+    deletion = repairs.delete_plans(ours, unused, "it failed before it created its CSV", Cause.PLAN_FAILED)
+    return deletion or repairs.reset(ours, Cause.FAILED_PLAN_MUST_STAY)
+
+
+def _reset_status(ours: Operator, state: State) -> Proposal | None:
+    we_removed_it = ours.downgraded_from or names.REINSTALLED_FROM in ours.subscription.annotations
+    return repairs.reset(ours, Cause.STATUS_IS_OUTDATED if we_removed_it else Cause.STATUS_LEADS_NOWHERE)
+
+
+def _adopt(ours: Operator, state: State) -> Proposal | None:
+    if len(ours.csvs) > 1 or not ours.subscription.last_updated:
+        return None
+    cause = Cause.CSV_IS_ORPHANED if state.phase is Phase.ORPHANED else Cause.CSV_IS_UNRECORDED
+    return repairs.adopt(ours, state.subject, cause)
+
+
+def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
+    subscription = ours.subscription
+    if ours.installed and (dead_ends.is_blamed(ours) or dead_ends.finds_nothing_newer(ours)):
+        # The verdict is older than the values, and OLM writes nothing when it comes to the same one.
+        return repairs.reset(ours, Cause.STATUS_LEADS_NOWHERE)
+    if ours.installed and ours.pin.hold and not guard.lifted_range(ours):
+        return repairs.wake(ours, Cause.OLM_CHOOSES_AT_RANDOM)
+    # After its plan is deleted a Subscription has no state.
+    was_reset = not subscription.state and subscription.plan_generation > 0
+    if was_reset or diagnose.failure_is_over(ours):
+        return repairs.wake(ours, Cause.OLM_WILL_NOT_GO_ON)
+    return repairs.wake(ours, Cause.OLM_MISSED_THE_GUARD if ours.is_lifted else Cause.OLM_IS_QUIET)
+
+
+def _remove_operator(ours: Operator, state: State) -> Proposal:
+    # Newest first: an upgrade that the old version holds back would start if that one went first.
+    doomed = [csv for csv in ours.csvs if not csv.deleting and not (csv.name == ours.pin.csv and csv.running)]
+    message = f"Deleting {', '.join(csv.name for csv in doomed)}. Its CRDs and custom resources stay."
+    notes: dict[str, str | None] = {}
+    cause = Cause.CSV_CANNOT_RUN
+    if state.phase is Phase.TO_DOWNGRADE:
+        notes, cause = {names.DOWNGRADED_FROM: ours.csvs[0].name}, Cause.CSV_IS_TOO_NEW
+    elif state.phase is Phase.TO_REINSTALL:
+        notes, cause = {names.REINSTALLED_FROM: ours.csvs[0].name}, Cause.NO_UPGRADE_EXISTS
+        skipped = (
+            ", ".join(reinstall.listed_between(ours, ours.installed_version, ours.pin_version()))
+            or "no version that the channel lists"
+        )
+        message += (
+            f" OLM has no upgrade to {ours.pin.csv}, so that is installed afresh, passing over {skipped}."
+        )
+    new_notes = {
+        key: value for key, value in notes.items() if ours.subscription.annotations.get(key) != value
+    }
+    return Proposal(
+        cause, ours.name, RemoveCsvs(ours.subscription, tuple(doomed), new_notes), message, wakes=False
+    )
+
+
+def _finish(ours: Operator, state: State) -> Proposal | None:
+    return (_come_to_rest(ours) if ours.pin.hold else None) or _approve_own_plan(ours)
+
+
+def _come_to_rest(ours: Operator) -> Proposal | None:
+    """Clears away what OLM planned before the guard was there."""
+    subscription, pin = ours.subscription, ours.pin.csv
+    offers = [each for each in judge_pending_plans(ours) if each.csv.name != pin] if ours.planned else []
+    stale = [each for each in offers if each.stale]
+    if stale and (
+        deletion := repairs.delete_plans(
+            ours, [each.plan for each in stale], stale[0].stale, Cause.PLAN_IS_STALE
+        )
+    ):
+        return deletion
+    is_settled = ours.installed and subscription.installed_csv == pin and len(ours.csvs) == 1
+    if not is_settled or len(offers) > len(stale) or guard.later_twins(ours):
+        return None  # OLM is still installing, or offers a twin, which no guard can stop
+    if subscription.current_csv != pin:
+        return repairs.reset(ours, Cause.STATUS_IS_OUTDATED)
+    return repairs.wake(ours, Cause.OLM_WILL_NOT_GO_ON) if subscription.state != "AtLatestKnown" else None
+
+
+def _approve_own_plan(ours: Operator) -> Proposal | None:
+    """If a neighbour's plan has installed the pin, ours would stay pending, and Argo CD waits for it."""
+    for plan, csv in ours.planned:
+        if plan.pending and plan.name == ours.subscription.plan and csv.name == ours.pin.csv:
+            own = judge_pending_plans(ours)[0]
+            return _approval(ours, own) if own.approvable and own.move is Move.TO_PIN else None
+    return None
+
+
+_BY_PHASE: dict[Phase, Callable[[Operator, State], Proposal | None]] = {
+    Phase.AWAITING_INSTALL_PLAN: _ask_for_a_plan,
+    Phase.AWAITING_UPGRADE_PLAN: _ask_for_a_plan,
+    Phase.APPROVABLE: lambda ours, state: _approval(ours, _judgement(ours, state)),
+    Phase.INSTALLING_PIN: _finish,
+    Phase.RUNNING: _finish,
+    Phase.STALE_PLAN: _replace_stale_plan,
+    Phase.FAILED_PLAN: _retry_failed_plan,
+    Phase.MISDIRECTED: _reset_status,
+    Phase.UNRECORDED: _adopt,
+    Phase.ORPHANED: _adopt,
+    Phase.TO_DOWNGRADE: _remove_operator,
+    Phase.TO_RESTORE: _remove_operator,
+    Phase.TO_REINSTALL: _remove_operator,
+}

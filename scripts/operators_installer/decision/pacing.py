@@ -1,0 +1,79 @@
+"""When the approver acts, how often, and when a Job gives up. All times are seconds."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+from operators_installer.decision.phases import Phase
+from operators_installer.decision.reasons import Reason
+
+
+class Pace(NamedTuple):
+    reason: Reason  # of the log line and the Event
+    delay: float  # for which the cause must have stood; it grows with each try
+    limit: int  # tries on one object, in one pod, between two steps of progress
+    why: str
+
+
+# Each resolution writes back the statuses that it began with, and after a deleted plan OLM may resolve
+# for half a minute without a pause.
+_OVERWRITTEN = 20
+
+
+class Cause(Enum):
+    """Why the approver would act. Of those that are due, it takes the kind that comes first here."""
+
+    GUARD_IS_OFF_RANGE = Pace(Reason.GUARD_SET, 0, 20, "another release's approver may race us")
+    GUARD_IS_UNWANTED = Pace(Reason.GUARD_REMOVED, 0, 5, "it would hold OLM back")
+    BOUND_IS_LEFT_OVER = Pace(Reason.GUARD_SET, 0, 3, "few tries, as a later revision may want it")
+    BOUND_IS_ABANDONED = Pace(Reason.GUARD_SET, 12, 3, "its own approver would have given up by now")
+
+    CSV_IS_TOO_NEW = Pace(Reason.CSV_REMOVED, 0, 5, "the values ask for it")
+    CSV_CANNOT_RUN = Pace(Reason.CSV_REMOVED, 3, 5, "it may be about to start")
+    NO_UPGRADE_EXISTS = Pace(Reason.CSV_REMOVED, 6, 5, "the proof must outlast a second resolution")
+    CSV_IS_ORPHANED = Pace(Reason.CSV_ADOPTED, 1, _OVERWRITTEN, "OLM writes a new status first")
+    CSV_IS_UNRECORDED = Pace(Reason.CSV_ADOPTED, 15, _OVERWRITTEN, "OLM nearly always records it")
+
+    PLAN_IS_OLD = Pace(Reason.PLAN_REPLACED, 0, 5, "its age is a fact")
+    PLAN_IS_STALE = Pace(Reason.PLAN_REPLACED, 0.5, 5, "plans, CSVs and statuses change one by one")
+    PLAN_FAILED = Pace(Reason.PLAN_REPLACED, 0, 2, "a third plan would fail as well")
+    PLAN_MUST_STAY = Pace(Reason.PLAN_REPLACED, 1, _OVERWRITTEN, "a reset supersedes it")
+    FAILED_PLAN_MUST_STAY = Pace(Reason.SUBSCRIPTION_RESET, 0, 5, "the next plan may fail as well")
+    STATUS_IS_OUTDATED = Pace(Reason.SUBSCRIPTION_RESET, 1, _OVERWRITTEN, "we removed what it names")
+    STATUS_LEADS_NOWHERE = Pace(Reason.SUBSCRIPTION_RESET, 3, _OVERWRITTEN, "its plan may be on the way")
+
+    PLAN_IS_GOOD = Pace(Reason.PLAN_APPROVED, 0, 5, "nothing is gained by waiting")
+    PLAN_LACKS_OTHERS = Pace(Reason.PLAN_APPROVED, 5, 5, "OLM's next plan may have them all")
+    PLAN_IS_UNCONFIRMED = Pace(Reason.PLAN_APPROVED, 8, 5, "an unreadable catalog may come back")
+
+    GUARD_IS_GONE = Pace(Reason.OLM_WOKEN, 0.5, 5, "OLM's own cache must have seen it go")
+    OLM_WILL_NOT_GO_ON = Pace(Reason.OLM_WOKEN, 1, 5, "after a reset or a hop it seldom does unasked")
+    OLM_CHOOSES_AT_RANDOM = Pace(Reason.OLM_WOKEN, 1, 30, "no range tells two builds apart")
+    VERDICT_NEEDS_A_CHECK = Pace(Reason.OLM_WOKEN, 2, 1, "one more resolution before we act on it")
+    OLM_MISSED_THE_GUARD = Pace(Reason.OLM_WOKEN, 3, 5, "its cache may have lagged behind the wake")
+    OLM_IS_QUIET = Pace(Reason.OLM_WOKEN, 7, 5, "a first plan takes up to 5 s")
+
+    @property
+    def pace(self) -> Pace:
+        return self.value
+
+
+# For how long a phase must have stood before a Job gives up. In any other it waits for its budget.
+GIVE_UP_AFTER = {
+    Phase.REFUSED: 0,
+    Phase.UNADOPTABLE: 5,  # OLM may be about to record the CSV
+    Phase.FAILED_PLAN: 8,  # the CSV may still come up, if the step that failed was not one it needs
+    # The whole namespace cannot resolve while a guard's lower bound is unsatisfied.
+    Phase.NO_PATH: 6,
+    Phase.CONFLICT: 6,
+    Phase.REINSTALL_BLOCKED: 6,
+    Phase.NO_OFFER: 15,  # silence is the only sign, and a busy OLM is silent too
+    Phase.LOCKED_OUT: 90,  # a rotated token reaches the pod within about a minute
+}
+# An operator in a conflict lets the others of its Job go first, well before a verifier would give up.
+YIELD_AFTER = 2
+# With hooks off, and under Argo CD, a Job can start before its Subscriptions are updated.
+UPDATE_GRACE = 15
+# A plan that is older when a pod first sees it counts as older than the catalog's content.
+PLAN_SHELF_LIFE = 15

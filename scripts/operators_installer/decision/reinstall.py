@@ -1,0 +1,147 @@
+"""Removing an operator so that the pin is installed afresh: the only way down, and the last resort up."""
+
+from __future__ import annotations
+
+from operators_installer.decision import diagnose, gate
+from operators_installer.decision.phases import Phase, State, refused, stuck
+from operators_installer.decision.reasons import Reason
+from operators_installer.decision.view import Operator, describe
+from operators_installer.olm import names
+from operators_installer.olm.model import Csv
+from operators_installer.olm.versions import Version, in_range, parse_version
+
+
+def assess_way_down(ours: Operator) -> State | None:
+    """None when the installed CSV can stay, or be upgraded from."""
+    installed = ours.installed
+    if installed is None:
+        return None
+    if ours.seems_past_pin(installed):
+        if not ours.pin.allow_downgrade:
+            return refused(
+                Reason.VERSION_MISMATCH,
+                f"{describe(installed)} is installed, which is newer than the pin, and OLM does not "
+                f"downgrade. Set `csv` to {installed.name}, or set `allowDowngrade` to reinstall at the pin.",
+            )
+        phase = Phase.TO_DOWNGRADE
+    elif ours.pin.allow_downgrade and _must_be_restored(ours, installed):
+        phase = Phase.TO_RESTORE
+    else:
+        return None
+    if obstacle := _obstacle(ours):
+        return stuck(Reason.DOWNGRADE_BLOCKED, f"{installed.name} is left in place. {obstacle}")
+    message = f"Reinstalling the operator at the pin, in place of {installed.name}."
+    return State(phase, Reason.DOWNGRADING, message, installed.name)
+
+
+def assess_way_up(ours: Operator, proof: str) -> State:
+    """OLM has no upgrade to the pin. `proof` is the range that holds none, or the twin that it offers."""
+    name = describe(ours.installed)
+    if obstacle := _obstacle(ours):
+        message = f"OLM cannot upgrade to the pin, but {name} is left in place. {obstacle}"
+        return State(Phase.REINSTALL_BLOCKED, Reason.REINSTALL_BLOCKED, message, proof)
+    message = f"OLM has no upgrade from {name} to the pin. If that lasts, the pin is installed afresh."
+    return State(Phase.TO_REINSTALL, Reason.REINSTALLING, message, proof)
+
+
+def listed_between(ours: Operator, low: Version | None, high: Version | None) -> list[str]:
+    """The channel's CSVs above `low`, and below `high` if that is given. Oldest first."""
+    channel = ours.channel()
+    if not (channel and low):
+        return []
+    listed = ((parse_version(text), name) for name, text in channel.versions.items())
+    between = ((each, name) for each, name in listed if each and low < each and not (high and high <= each))
+    return [name for _, name in sorted(between)]
+
+
+def way_back(ours: Operator) -> str:
+    """A sentence to append when the pin does not come up after its predecessor was removed."""
+    if ours.downgraded_from not in ("", ours.pin.csv):
+        return f" To undo the downgrade, pin {ours.downgraded_from} again and keep `allowDowngrade` on."
+    removed = ours.subscription.annotations.get(names.REINSTALLED_FROM, "")
+    if removed in ("", ours.pin.csv):
+        return ""
+    needs = ", with `allowDowngrade`" if ours.installed else ""
+    return f" {removed} was removed for a reinstall. To get it back, pin it again{needs}."
+
+
+def _must_be_restored(ours: Operator, installed: Csv) -> bool:
+    if installed.name == ours.pin.csv:
+        return ours.is_left_behind
+    # A downgrade that never ran has written nothing, so going straight back up skips no migration.
+    if len(ours.csvs) > 1 or installed.running or installed.has_run or ours.is_left_behind:
+        return False
+    # The plans tell it too, which matters because `helm upgrade --force` drops our annotation.
+    last_two = [csv.name for plan, csv in ours.planned if plan.approved][:2]
+    return ours.downgraded_from == ours.pin.csv or last_two == [installed.name, ours.pin.csv]
+
+
+def _obstacle(ours: Operator) -> str:
+    """What would keep the pin from installing once the operator is gone."""
+    problem = (
+        diagnose.group_problem(ours.namespace.require_groups())
+        or diagnose.wedged(ours.namespace)
+        or diagnose.catalog_unavailable(ours)
+        or diagnose.not_in_catalog(ours)
+        or (None if _is_own_resolution_failure(ours) else diagnose.olm_failure(ours))
+    )
+    if problem:
+        return problem.message
+    channel = ours.channel()
+    if not channel or ours.pin.csv not in channel.versions:
+        return "No PackageManifest confirms that the catalog has the pin (that needs OLM 0.23 or newer)."
+    return _unmet_dependency(ours) or _neighbour_in_the_way(ours)
+
+
+def _is_own_resolution_failure(ours: Operator) -> bool:
+    """It goes with the operator: an upgrade that never finished leaves two CSVs, and a guard its bound."""
+    is_unfinished = len(ours.csvs) > 1 or bool(ours.downgraded_from)
+    is_named = any(csv.name in ours.failure.text for csv in ours.csvs)
+    return (is_unfinished and is_named) or diagnose.blamed_guards(ours) == [ours]
+
+
+def _unmet_dependency(ours: Operator) -> str:
+    version = ours.pin_version()
+    for csv in ours.namespace.csvs:
+        for package, wanted in csv.requires:
+            if package == ours.package and not (version and in_range(version, wanted)):
+                return f"{csv.name} requires {package} {wanted}. Change that operator's version first."
+    return ""
+
+
+def _neighbour_in_the_way(ours: Operator) -> str:
+    for other in ours.neighbours():
+        if other.installed and len(other.csvs) > 1:
+            return f"OLM makes no plan in this namespace until {other.installed.name} runs."
+    blockers = list(filter(None, (_future_blocker(ours, other) for other in ours.neighbours())))
+    if not blockers:
+        return ""
+    return (
+        f"The new plan would also move {'; '.join(blockers)}. "
+        "Set `holdAtPin` on that operator, or list it in `allowUpgradesOf`."
+    )
+
+
+def _future_blocker(ours: Operator, other: Operator) -> str:
+    subscription = other.subscription
+    is_free = not other.pin.manual or gate.may_move(ours, other.package)
+    if is_free and not other.differences:
+        return ""
+    installed = other.installed.name if other.installed else ""
+    offered = next(
+        (csv for _, csv in other.planned if csv.name == subscription.current_csv != installed), None
+    )
+    is_held = bool(other.guard and other.pin.hold)
+    if offered and (other.differences or not is_held):
+        is_permitted = not other.differences and gate.move_of(other, offered) in gate.PERMITTED
+        return (
+            ""
+            if is_permitted and other.may_be_replaced()
+            else gate.describe_blocker(other, describe(offered))
+        )
+    if installed and not is_held and other.pin.csv in ("", installed):
+        # No plan shows it yet, but OLM offers an upgrade to anything below its channel's head.
+        channel = other.channel()
+        if channel and channel.head != installed:
+            return gate.describe_blocker(other, f"an upgrade toward {channel.head}")
+    return ""

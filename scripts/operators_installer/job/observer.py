@@ -1,0 +1,141 @@
+"""Keeps a snapshot of one namespace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from operators_installer.decision.pacing import PLAN_SHELF_LIFE
+from operators_installer.decision.view import Lookups, NotReadYet
+from operators_installer.job.clock import Clock
+from operators_installer.kube import fields
+from operators_installer.kube.api import Api, ApiError
+from operators_installer.kube.cluster import Cluster
+from operators_installer.kube.mirror import Mirror
+from operators_installer.kube.resources import Json, Resource, Write
+from operators_installer.olm import parse
+from operators_installer.olm.model import Catalog, CatalogKey, Group, Pin, Snapshot
+from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PACKAGES, PLANS, SUBSCRIPTIONS
+
+T = TypeVar("T")
+
+
+class Observer:
+    def __init__(
+        self, cluster: Cluster, api: Api, clock: Clock, pins: Sequence[Pin] = (), with_plans: bool = True
+    ) -> None:
+        self.cluster, self.api, self.namespace = cluster, api, api.namespace
+        self._clock, self._pins = clock, tuple(pins)
+        self._subscriptions = Mirror(api, SUBSCRIPTIONS, parse.subscription)
+        self._plans = Mirror(api, PLANS, parse.plan)
+        self._csvs = Mirror(api, CSVS, parse.csv, labelSelector=ORIGINALS_ONLY)
+        self.mirrors: dict[Resource, Mirror[Any]] = {
+            SUBSCRIPTIONS: self._subscriptions,
+            **({PLANS: self._plans} if with_plans else {}),
+            CSVS: self._csvs,
+        }
+        # What has been read since the last write or wait. Reading it again would tell nothing new.
+        self.fresh: set[Resource | CatalogKey] = set()
+        self._catalogs: dict[CatalogKey, Catalog] = {}
+        self._groups: tuple[Group, ...] | None = None
+        self._old_plans: frozenset[str] | None = None
+
+    def snapshot(self) -> Snapshot:
+        watched = self._subscriptions.all(), self._plans.all(), self._csvs.all()
+        return Snapshot(*watched, self._catalogs, self._groups, self._pins, self._old_plans or frozenset())
+
+    def ask(self, question: Callable[[Snapshot], T]) -> T:
+        """Reads whatever the question needs, and returns its answer."""
+        self.catch_up()
+        while True:
+            try:
+                return question(self.snapshot())
+            except NotReadYet as missing:
+                self.look_up(missing.lookups)
+
+    def catch_up(self) -> None:
+        for resource, mirror in self.mirrors.items():
+            if mirror.must_list:
+                mirror.list()
+                self.fresh.add(resource)
+        if self._old_plans is None:
+            ages = ((plan.uid, self._clock.seconds_since(plan.created)) for plan in self._plans.all())
+            self._old_plans = frozenset(uid for uid, age in ages if age > PLAN_SHELF_LIFE)
+
+    def distrust(self, *resources: Resource) -> bool:
+        """Has these kinds, or all, listed again unless they just were: a watch can lag without saying so."""
+        doubted = set(resources or self.mirrors) - self.fresh
+        for resource in doubted:
+            self.mirrors[resource].must_list = True
+        return bool(doubted)
+
+    def look_up(self, lookups: Lookups, seconds: float = 5) -> bool:
+        """Returns whether anything had to be read."""
+        keys = sorted(key for key in lookups.catalogs if key not in self.fresh)
+        for key in keys:
+            self._keep_catalog(key, read_catalog(self.api.within(seconds), key))
+        must_read_groups = lookups.groups and GROUPS not in self.fresh
+        if must_read_groups:
+            self._groups = tuple(self.api.list(GROUPS, parse.group).items)
+            self.fresh.add(GROUPS)
+        return bool(keys) or must_read_groups
+
+    def glance_at(self, key: CatalogKey) -> None:
+        """For warnings, which are not worth a wait or a failure."""
+        try:
+            self.look_up(Lookups(frozenset({key})), seconds=1)
+        except ApiError:
+            self._keep_catalog(key, Catalog({}))
+
+    def write(self, write: Write, api: Api | None = None) -> None:
+        self.fresh.clear()
+        mirror = self.mirrors[write.resource]
+        try:
+            answer = (api or self.api).write(write)
+        except ApiError as error:
+            mirror.must_list = mirror.must_list or error.transient or error.status in (404, 409, 422)
+            if (write.verb, error.status) == ("delete", 404):
+                return
+            raise
+        if write.verb == "delete":
+            mirror.must_list = True
+        else:
+            mirror.store(answer)
+
+    def refused_watches(self) -> list[ApiError]:
+        errors = (mirror.last_error for mirror in self.mirrors.values())
+        return [error for error in errors if error and error.status == 403]
+
+    def _keep_catalog(self, key: CatalogKey, catalog: Catalog) -> None:
+        before = self._catalogs.get(key, catalog)
+        if before.channels and catalog.channels and before != catalog:
+            self._old_plans = frozenset(plan.uid for plan in self._plans.all())
+        self._catalogs = {**self._catalogs, key: catalog}
+        self.fresh.add(key)
+
+
+def wait_for_a_change(observers: Sequence[Observer], seconds: float) -> None:
+    for each in observers:
+        each.fresh.clear()
+    observers[0].cluster.wait([mirror for each in observers for mirror in each.mirrors.values()], seconds)
+
+
+def read_catalog(api: Api, key: CatalogKey) -> Catalog:
+    """PackageManifests have no watch, and their server may be absent or down while OLM works."""
+
+    def convert(raw: Json) -> tuple[str, Catalog | None]:
+        package = fields.text(raw, "status", "packageName")
+        return package, parse.catalog(raw) if package == key.package else None
+
+    labels = f"catalog={key.source},catalog-namespace={key.source_namespace}"
+    found: list[tuple[str, Catalog | None]] = []
+    try:
+        for selectors in ({"fieldSelector": f"metadata.name={key.package}"}, {}):
+            found = api.list(PACKAGES, convert, labelSelector=labels, **selectors).items
+            for _, catalog in found:
+                if catalog:
+                    return catalog
+    except ApiError as error:
+        if error.status in (401, 403):
+            raise
+    return Catalog({}, other_packages=tuple(package for package, _ in found))

@@ -1,0 +1,37 @@
+"""How a pod ends: its last lines, its termination message and its exit code."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from operators_installer.job.budget import Exit
+from operators_installer.job.output import TERMINATION_BYTES, cut, one_line
+
+_WORST_FIRST = (Exit.GAVE_UP, Exit.NOT_YET, Exit.DONE)
+_SHORTEST_SHARE = 300
+
+
+class Verdict(NamedTuple):
+    operator: str  # NAMESPACE/NAME
+    code: Exit
+    reason: str
+    message: str
+
+
+def exit_code(verdicts: list[Verdict]) -> Exit:
+    codes = {each.code for each in verdicts}
+    return next(code for code in (Exit.NOT_YET, Exit.GAVE_UP, Exit.DONE) if code in codes)
+
+
+def summarise(verdicts: list[Verdict]) -> tuple[list[str], str]:
+    """A log is read from its end, and a termination message from its start."""
+    best_first = sorted(verdicts, key=lambda each: -_WORST_FIRST.index(each.code))
+    lines = [f"{each.operator}: {each.reason}: {each.message}" for each in best_first]
+    if len(verdicts) == 1:
+        return lines, one_line(f"{verdicts[0].reason}: {verdicts[0].message}")
+    failures = sum(each.code is not Exit.DONE for each in verdicts)
+    share = max(TERMINATION_BYTES // max(failures, 1) - 1, _SHORTEST_SHARE)
+    worst_first = sorted(verdicts, key=lambda each: _WORST_FIRST.index(each.code))
+    return lines, "\n".join(
+        cut(one_line(f"{each.reason}: {each.operator}: {each.message}"), share) for each in worst_first
+    )
