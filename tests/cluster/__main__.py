@@ -18,6 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     commands.add_parser("up", help="start the cluster, or find it running")
     commands.add_parser("down", help="stop the cluster and discard its state")
     commands.add_parser("argocd-up", help="start the cluster with Argo CD")
+    commands.add_parser("flux-up", help="start the cluster with Flux")
     catalog = commands.add_parser("catalog", help="serve a file-based catalog in namespace olm")
     catalog.add_argument("name", metavar="NAME")
     catalog.add_argument("folder", metavar="DIR", type=Path)
@@ -41,6 +42,9 @@ def run(arguments: argparse.Namespace) -> None:
         case "argocd-up":
             cluster.ensure_up().ensure_argocd()
             print("Argo CD is up. Applications go in the namespace argocd.")
+        case "flux-up":
+            cluster.ensure_up().ensure_flux()
+            print("Flux is up. HelmReleases go in any namespace.")
         case "catalog":
             require_valid_name(arguments.name)
             if not cluster.is_up():

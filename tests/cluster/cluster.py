@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.cluster import argocd, control_plane, olm, shell, tools
+from tests.cluster import argocd, control_plane, flux, olm, shell, tools
 from tests.cluster.api import Api
 from tests.cluster.catalogs import servers, sources
 from tests.cluster.catalogs.sources import PackageManifests
@@ -92,6 +92,12 @@ class Cluster:
         tools.fetch("gitops")
         with self.state.lock():
             argocd.ensure_argocd(self.state, self.api)
+
+    def ensure_flux(self) -> None:
+        """Add Flux's source-controller and helm-controller to the running cluster."""
+        tools.fetch("flux")
+        with self.state.lock():
+            flux.ensure_flux(self.state, self.api)
 
     def serve_catalog(self, folder: Path) -> str:
         """Serve a copy of a file-based catalog and return its address. Equal catalogs share a server."""

@@ -17,6 +17,8 @@ from tests.cluster.tools.conda import CondaPackage
 GO = CondaPackage("go-nocgo", "1.26.3")
 # Nobody debugs these programs, and leaving the debug data out shortens the build.
 BUILD_FLAGS = ("-tags=containers_image_openpgp", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+# Quicker to compile, slower to run. The standard library stays as the other builds have compiled it.
+UNOPTIMIZED_FLAGS = (*BUILD_FLAGS, "-gcflags=all=-dwarf=false -N -l", "-gcflags=std=-dwarf=false")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class GoModule:
 
     name: str
     minutes: int
-    crds: tuple[str, str] | None = None  # a module and a folder in it, copied to crds/
+    crds: tuple[tuple[str, str], ...] = ()  # each a module and a folder in it, copied to crds/
+    flags: tuple[str, ...] = BUILD_FLAGS
 
     @property
     def source(self) -> Path:
@@ -33,7 +36,7 @@ class GoModule:
 
     @cached_property
     def key(self) -> str:
-        pins = (self.source / "go.mod").read_text() + GO.version + " ".join(BUILD_FLAGS)
+        pins = (self.source / "go.mod").read_text() + GO.version + " ".join(self.flags)
         return f"{self.name}-{hashlib.sha256(pins.encode()).hexdigest()[:12]}"
 
     def fetch(self) -> Path:
@@ -42,10 +45,9 @@ class GoModule:
     def _build(self, target: Path) -> None:
         GO.fetch()
         with step(f"Building {self.name} from its Go modules, once (about {self.minutes} min on 2 cores)"):
-            sys.stderr.write(self._go("build", *BUILD_FLAGS, "-o", f"{target / 'bin'}/", "tool"))
-        if self.crds:
-            module, folder = self.crds
-            (target / "crds").mkdir()
+            sys.stderr.write(self._go("build", *self.flags, "-o", f"{target / 'bin'}/", "tool"))
+        for module, folder in self.crds:
+            (target / "crds").mkdir(exist_ok=True)
             for crd in Path(self._go("list", "-m", "-f", "{{.Dir}}", module).strip(), folder).glob("*.yaml"):
                 shutil.copyfile(crd, target / "crds" / crd.name)
 

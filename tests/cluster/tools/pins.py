@@ -3,12 +3,21 @@
 from dataclasses import dataclass
 
 from tests.cluster.tools.conda import CondaPackage
-from tests.cluster.tools.golang import GoModule
+from tests.cluster.tools.golang import UNOPTIMIZED_FLAGS, GoModule
 
 KUBERNETES_VERSION = "1.34.3"
 KUBERNETES_SERVER = CondaPackage("kubernetes-server", KUBERNETES_VERSION)
-OLM = GoModule("olm", minutes=4, crds=("github.com/operator-framework/api", "crds"))
-ARGOCD = GoModule("argocd", minutes=7, crds=("github.com/argoproj/argo-cd/v3", "manifests/crds"))
+OLM = GoModule("olm", minutes=4, crds=(("github.com/operator-framework/api", "crds"),))
+ARGOCD = GoModule("argocd", minutes=7, crds=(("github.com/argoproj/argo-cd/v3", "manifests/crds"),))
+FLUX = GoModule(
+    "flux",
+    minutes=5,
+    crds=(
+        ("github.com/fluxcd/helm-controller", "config/crd/bases"),
+        ("github.com/fluxcd/source-controller", "config/crd/bases"),
+    ),
+    flags=UNOPTIMIZED_FLAGS,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,7 @@ TOOLS = {
     "etcd": Tool(CondaPackage("etcd", "3.4.16"), "etcd"),
     "git": Tool(CondaPackage("git", "2.54.0"), "git"),
     "helm": Tool(CondaPackage("kubernetes-helm", "3.19.0"), "helm"),
+    "helm-controller": Tool(FLUX, "helm-controller"),
     "helm-unittest": Tool(GoModule("helm-unittest", minutes=2), "helm-unittest"),
     "helm4": Tool(CondaPackage("kubernetes-helm", "4.2.0"), "helm"),
     "kube-apiserver": Tool(KUBERNETES_SERVER, "kube-apiserver"),
@@ -37,6 +47,7 @@ TOOLS = {
     "python3.12": Tool(CondaPackage("python", "3.12.12"), "python3"),
     "python3.9": Tool(CondaPackage("python", "3.9.23"), "python3"),
     "redis-server": Tool(CondaPackage("redis-server", "8.8.0"), "redis-server"),
+    "source-controller": Tool(FLUX, "source-controller"),
 }
 
 GROUPS = {
@@ -49,5 +60,6 @@ GROUPS = {
         "helm-unittest",
     ),
     "gitops": ("helm", "git", "redis-server", "argocd"),
+    "flux": ("helm-controller", "source-controller"),
 }
 DEFAULT_GROUPS = ("cluster", "quick")
