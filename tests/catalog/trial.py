@@ -3,7 +3,8 @@
 import re
 import tempfile
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from tests.catalog.history import History
@@ -12,6 +13,7 @@ from tests.support.release import Release
 from tests.support.site import HOPS, Site, terminated
 
 VALUES = {"holdAtPin": True, "allowDowngrade": True, **HOPS}
+LONGEST_WAY_ON = 10  # versions. The offer can be a distant head, and then only the graph vouches for it.
 REACHED, REFUSED, WRONG = "reached the pin", "refused truthfully", "went wrong"
 
 
@@ -37,7 +39,7 @@ def try_upgrade(cluster, source, upgrade, follow_offer):
             result.verdict = REFUSED
             offer = trial.check_refusal()
             trial.must_reach(upgrade.pin, allowReinstall=True)
-        if offer and follow_offer:
+        if offer and follow_offer and len(replace(upgrade, pin=offer).span) <= LONGEST_WAY_ON:
             with _started(cluster, source, upgrade, result) as trial:
                 _require(not trial.reaches(upgrade.pin), "the same upgrade was not refused a second time")
                 trial.must_reach(offer)
@@ -112,19 +114,23 @@ class _Trial:
             raise WentWrong(f"the way on that was named failed: {self._last_words()}")
 
     def check_refusal(self):
-        """Returns the version that the message offers in place of the pin, if any."""
+        """Returns the nearest version that the message offers in place of the pin, if any."""
         upgrade, message = self._upgrade, self._last_words()
         _require(message.startswith("NoUpgradePath: ") and not upgrade.is_downward, f"refused: {message}")
         _require(not upgrade.channel.has_path(upgrade.start, upgrade.pin), f"there is a path, yet: {message}")
         _require("`allowReinstall`" in message, f"`allowReinstall` is not named: {message}")
-        named = (self._csvs.get(name) for name in re.findall(r"\b[Pp]in ([\w.-]*\w)", message))
-        offer = next((csv for csv in named if csv not in (None, upgrade.pin, self._running)), None)
-        if offer:
-            is_reachable = upgrade.channel.has_path(self._running, offer)
-            _require(is_reachable, f"no path leads to the version that is offered: {message}")
-        else:
-            _require(not upgrade.channel.successors(self._running), f"OLM's offer is not named: {message}")
-        return offer
+        offers, guesses = self._named_after("pin", message), self._named_after("try", message)
+        leads_to = partial(upgrade.channel.has_path, self._running)
+        _require(all(map(leads_to, offers)), f"no path leads to the version that is offered: {message}")
+        _require(offers or not upgrade.channel.successors(self._running), f"no version is offered: {message}")
+        self._result.steps += [
+            f"no path leads to the guess {csv.name}" for csv in guesses if not leads_to(csv)
+        ]
+        return min(filter(leads_to, offers + guesses), key=lambda csv: csv.rank, default=None)
+
+    def _named_after(self, verb, message):
+        named = (self._csvs.get(name) for name in re.findall(rf"(?i)\b{verb} ([\w.-]*\w)", message))
+        return [csv for csv in named if csv not in (None, self._upgrade.pin, self._running)]
 
     def _helm(self, pin, channel, **values):
         keys = {"csv": pin.name, "channel": channel.name, **self._source, **VALUES, **values}
