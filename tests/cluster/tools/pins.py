@@ -45,6 +45,7 @@ TOOLS = {
     "opm": Tool(OLM, "opm"),
     "python-old": Tool(CondaPackage("python", "3.6.15"), "python3"),  # RHEL 8 images have 3.6
     "python3.12": Tool(CondaPackage("python", "3.12.12"), "python3"),
+    "python3.14": Tool(CondaPackage("python", "3.14.0"), "python3"),
     "python3.9": Tool(CondaPackage("python", "3.9.23"), "python3"),
     "redis-server": Tool(CondaPackage("redis-server", "8.8.0"), "redis-server"),
     "source-controller": Tool(FLUX, "source-controller"),
@@ -57,7 +58,7 @@ GROUPS = {
     ),
     "quick": (
         *("helm", "helm4", "kubectl", "ct", "git", "actionlint", "python3.9", "python-old"),
-        "helm-unittest",
+        *("python3.14", "helm-unittest"),
     ),
     "gitops": ("helm", "git", "redis-server", "argocd"),
     "flux": ("helm-controller", "source-controller"),
