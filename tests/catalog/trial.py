@@ -122,11 +122,12 @@ class _Trial:
         offers, guesses = self._named_after("pin", message), self._named_after("try", message)
         leads_to = partial(upgrade.channel.has_path, self._running)
         _require(all(map(leads_to, offers)), f"no path leads to the version that is offered: {message}")
-        _require(offers or not upgrade.channel.successors(self._running), f"no version is offered: {message}")
         self._result.steps += [
             f"no path leads to the guess {csv.name}" for csv in guesses if not leads_to(csv)
         ]
-        return min(filter(leads_to, offers + guesses), key=lambda csv: csv.rank, default=None)
+        offer = min(filter(leads_to, offers + guesses), key=lambda csv: csv.rank, default=None)
+        _require(offer or not upgrade.channel.successors(self._running), f"no version is offered: {message}")
+        return offer
 
     def _named_after(self, verb, message):
         named = (self._csvs.get(name) for name in re.findall(rf"(?i)\b{verb} ([\w.-]*\w)", message))
