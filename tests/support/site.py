@@ -1,7 +1,11 @@
 """One test's namespace, with its own catalog, and what can be seen in it."""
 
 import json
+import os
+import re
 import secrets
+import signal
+import subprocess
 from pathlib import Path
 
 from tests.cluster import Cluster, Package, wait_until, write_catalog
@@ -10,6 +14,7 @@ from tests.support.job_process import served_operators
 LOOP_ON = {"installPlanApproverWaitLoopInsideJob": True, "installPlanVerifierWaitLoopInsideJob": True}
 LOOP_OFF = {"installPlanApproverWaitLoopInsideJob": False, "installPlanVerifierWaitLoopInsideJob": False}
 HOPS = {"automaticIntermediateManualUpgrades": True}
+HELD = {"holdAtPin": True, **HOPS}
 
 
 def deadline(seconds):
@@ -110,9 +115,24 @@ class Site:
         properties = json.loads(guard["metadata"]["annotations"]["operatorframework.io/properties"])
         return properties["properties"][0]["value"]["versionRange"]
 
-    def event_reasons(self, name):
+    def events(self, name):
         events = self.list("v1/Event", fields=f"involvedObject.kind=Subscription,involvedObject.name={name}")
-        return [each["reason"] for each in events if each["source"].get("component") == "operators-installer"]
+        return [each for each in events if each["source"].get("component") == "operators-installer"]
+
+    def event_reasons(self, name):
+        return [each["reason"] for each in self.events(name)]
+
+    def kubectl(self, *arguments):
+        subprocess.run(
+            ["kubectl", "--namespace", self.namespace, *arguments], env=self.cluster.env, check=True
+        )
+
+    def follow_command_in(self, message):
+        """Runs the kubectl command that a message offers."""
+        self.kubectl(*re.search(r"kubectl (\w+ \S+ \S+ -n \S+(?: \S+-$)?)", message, re.MULTILINE)[1].split())
+
+    def kill(self, role):
+        os.kill(wait_until(self.pods(role)[-1].pid, "the pod's process"), signal.SIGKILL)
 
     def pods(self, role, name=""):
         """Every pod that this role has had, oldest first, deleted ones too."""

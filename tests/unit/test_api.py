@@ -93,3 +93,25 @@ def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monke
     assert capfd.readouterr().out.count("\n") == 1
     assert (tmp_path / "message").read_text().startswith("forged line  [31m")
     assert len((tmp_path / "message").read_bytes()) <= 4096
+
+
+@pytest.mark.parametrize(
+    ("pins", "complaint"),
+    [
+        ("[", "is not JSON"),
+        ("{}", "must be a list of objects"),
+        ("[]", "no operator for this Job"),
+        ('[{"namespace": "a", "subscription": "b"}]', "no csv for a/b"),
+        ('[{"namespace": "a", "subscription": "b", "csv": "c", "hold": true}]', "--hold"),
+        (
+            '[{"namespace": "a", "subscription": "b", "csv": "c", "allow-reinstall": true}]',
+            "needs hold-at-pin",
+        ),
+        (json.dumps([{"namespace": "a", "subscription": "b", "csv": "c"}] * 2), "a/b twice"),
+    ],
+)
+def test_bad_pins_exit_with_2_and_say_why(pins, complaint, capsys):
+    with pytest.raises(SystemExit) as stopped:
+        parse_arguments(["approve", f"--pins={pins}"])
+    assert stopped.value.code == 2
+    assert complaint in capsys.readouterr().err

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 from collections.abc import Iterable
 
 from operators_installer.decision.olm_reasons import CSV_ADVICE, PLAN_ADVICE, RESOLUTION_ADVICE, UNPACK_ADVICE
@@ -23,14 +25,19 @@ def difference(operator: Operator) -> str:
     )
     managers = (operator.subscription.managers.get(each.field, "") for each in operator.differences)
     outsider = next((each for each in managers if each and not each.startswith(_DEPLOYERS)), "")
-    if outsider:
-        return (
-            f"Subscription {operator.name} has {found}. The field manager {outsider} set that. Stop it from "
-            "doing so, then apply the values with --force under Helm 3, or --force-conflicts under Helm 4."
-        )
+    cause = (
+        f"The field manager {outsider} set that: stop it from doing so."
+        if outsider
+        else "Unless a later revision has replaced these values, Helm 3 has kept what a failed upgrade wrote."
+    )
+    # Gentler than --force, which drops others' annotations and fails on a Job that keeps its name.
+    patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in operator.differences}}))
     return (
-        f"Subscription {operator.name} has {found}. Either a later revision has replaced these values, or "
-        "Helm 3 has kept what a failed upgrade wrote: then run `helm rollback`, or upgrade with --force."
+        f"Subscription {operator.name} has {found}. {cause} To apply the values, upgrade with --force under "
+        "Helm 3 or with --server-side=true --force-conflicts under Helm 4. Or, less drastically, run: "
+        f"kubectl patch subscriptions.operators.coreos.com {operator.name} "
+        f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch} "
+        "and then run the Jobs again."
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import Enum, unique
 from typing import NamedTuple
 
 from operators_installer.decision.phases import Phase
@@ -21,6 +21,7 @@ class Pace(NamedTuple):
 _OVERWRITTEN = 20
 
 
+@unique
 class Cause(Enum):
     """Why the approver would act. Of those that are due, it takes the kind that comes first here."""
 

@@ -30,7 +30,7 @@ def assess_in(namespace: Namespace, subscription: str) -> State:
 
 
 def _differing(ours: Operator) -> State:
-    message = f"{diagnose.difference(ours)} This Job changes nothing."
+    message = diagnose.difference(ours)
     # The pin may run all the same. But another release's approver would follow the Subscription past it.
     is_safe = not any(each.is_about_the_pin for each in ours.differences) or (
         ours.subscription.manual and not ours.neighbours()

@@ -1,0 +1,207 @@
+"""Repairs that could do damage, and advice that must work when it is followed."""
+
+import pytest
+
+from tests.cluster import Bundle, Package, wait_until
+from tests.support.job_process import IDLE_JOBS, JobProcess
+from tests.support.site import HELD, HOPS, deadline, linear
+
+
+def uid(item):
+    return item["metadata"]["uid"]
+
+
+def test_source_moves_while_a_dependency_waits_for_the_same_plan(site, release):
+    def catalog(count):
+        bundles = [Bundle(f"1.{minor}.0", requires={"b": f">=1.{minor}.0"}) for minor in range(count)]
+        return Package("a", bundles), linear("b", count)
+
+    site.add_catalog(*catalog(1))
+    release.apply(site.operator("a", "1.0.0"))
+    site.add_catalog(*catalog(3))
+    release.apply(site.operator("a", "1.1.0"))
+    pending = site.await_pending("a.v1.2.0", "b.v1.2.0")
+    site.add_catalog(*catalog(3), name="mirror")
+
+    release.apply(site.operator("a", "1.2.0", source="mirror"))
+    wait_until(lambda: set(site.phases()) == {"a.v1.2.0", "b.v1.2.0"}, "both to be upgraded")
+    assert uid(pending) in map(uid, site.plans(approved=False))
+
+
+def test_namespace_that_a_deleted_plan_has_wedged_is_named_and_the_advice_works(site, release):
+    needy = [Bundle(f"1.{minor}.0", requires={"b": ">=1.0.0"}) for minor in range(2)]
+    site.add_catalog(Package("a", needy[:1]), linear("b", 1))
+    release.apply(site.operator("a", "1.0.0"))
+    site.add_catalog(Package("a", needy), linear("b", 2))
+    site.await_pending("a.v1.1.0", "b.v1.1.0")
+    site.api.request("DELETE", site.api.path("InstallPlan", site.namespace))
+
+    release.apply(site.operator("a", "1.1.0"), **IDLE_JOBS)
+    job = JobProcess(site, "approver").start().await_log("NamespaceWedged: ")
+    site.follow_command_in(job.log)
+    assert job.finish() == 0
+
+
+def test_going_up_again_after_a_downgrade_that_ran_is_an_ordinary_upgrade(site, release):
+    slow = Bundle("1.1.0", operator_image="registry.test/slow-start-7:1")
+    site.add_catalog(Package("demo", ["1.0.0", slow, "1.2.0"]))
+    for pin in "1.2.0", "1.0.0":
+        release.apply(site.operator("demo", pin, allowDowngrade=True, **HOPS))
+    # The released chart leaves this mark for good.
+    mark = {"metadata": {"annotations": {"operators-installer/downgraded-from": "demo.v1.2.0"}}}
+    site.api.patch("Subscription", "demo", site.namespace, mark)
+
+    release.apply(site.operator("demo", "1.2.0", allowDowngrade=True, **HOPS))
+    site.assert_running("demo.v1.2.0")
+    assert "CSVRemoved" not in site.log("approver")
+
+
+def test_plan_for_a_version_that_was_withdrawn_since_is_not_approved(site, release):
+    site.add_catalog(linear("demo", 2))
+    release.apply(site.operator("demo", "1.0.0"))
+    site.await_pending("demo.v1.1.0")
+    mended = [Bundle("1.1.1", replaces="1.0.0"), Bundle("1.2.0", replaces="1.1.1", skips=["1.1.0"])]
+    site.add_catalog(Package("demo", ["1.0.0", "1.1.0", *mended]))
+
+    release.apply(site.operator("demo", "1.1.1", **HOPS))
+    site.assert_running("demo.v1.1.1")
+    assert "demo.v1.1.0" not in site.approved_csvs()
+
+
+def test_plan_that_is_older_than_its_catalog_source_is_made_afresh(site, release):
+    """The unpacked bundle belongs to the CatalogSource, and goes with it."""
+    site.add_catalog(linear("demo", 2, delivery="image"))
+    release.apply(site.operator("demo", "1.0.0"))
+    pending = site.await_pending("demo.v1.1.0")
+    site.api.delete("CatalogSource", "catalog", site.namespace)
+    site.add_catalog(linear("demo", 2, delivery="image"))
+
+    release.apply(site.operator("demo", "1.1.0"))
+    site.assert_running("demo.v1.1.0")
+    assert uid(pending) not in map(uid, site.list("InstallPlan"))
+
+
+def test_advice_after_a_plan_that_a_stored_resource_failed(site, release):
+    group = f"{site.namespace}.example.test"
+
+    def crd(**schema):
+        version = {"name": "v1", "served": True, "storage": True}
+        version["schema"] = {
+            "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True, **schema}
+        }
+        names = {"kind": "Widget", "plural": "widgets"}
+        spec = {"group": group, "scope": "Namespaced", "names": names, "versions": [version]}
+        kind = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+        return {**kind, "metadata": {"name": f"widgets.{group}"}, "spec": spec}
+
+    strict = crd(required=["size"], properties={"size": {"type": "integer"}})
+    site.add_catalog(
+        Package("demo", [Bundle("1.0.0", manifests=[crd()]), Bundle("1.1.0", manifests=[strict])])
+    )
+    release.apply(site.operator("demo", "1.0.0"))
+    site.create(f"{group}/v1", "Widget", "stored")
+    release.apply(site.operator("demo", "1.1.0"), **IDLE_JOBS)
+    assert JobProcess(site, "approver").run() == 0
+    assert JobProcess(site, "verifier").run() == 3
+    raise AssertionError(site.describe())
+
+
+def test_requirement_on_the_cluster_is_quoted(site, release):
+    site.add_catalog(Package("demo", [Bundle("1.0.0", min_kube_version="1.99.0")]))
+    release.apply_and_fail(site.operator("demo", "1.0.0", installPlanVerifierActiveDeadlineSeconds=8))
+    site.assert_gave_up("demo", "RequirementsNotMet", "minKubeVersion (1.99.0)", role="verifier")
+
+
+def test_channel_with_no_edge_is_refused_soon_and_the_advice_works(site, release):
+    site.add_catalog(Package("demo", ["1.0.0", Bundle("2.0.0", channels=["next"])]))
+    release.apply(site.operator("demo", "1.0.0"))
+    release.apply_and_fail(site.operator("demo", "2.0.0", channel="next"))
+    site.assert_gave_up(
+        "demo", "NoUpgradePath", "channel next has no upgrade", "`holdAtPin` and `allowReinstall`"
+    )
+    assert site.log("approver").endswith("Waiting cannot help.\n")
+
+    release.apply(site.operator("demo", "2.0.0", channel="next", allowReinstall=True, **HELD))
+    site.assert_running("demo.v2.0.0")
+
+
+def test_reinstall_killed_at_every_write_keeps_custom_resources(site, release, proxy):
+    group = f"{site.namespace}.example.test"
+    bundles = ["1.0.0", "1.1.0", Bundle("1.2.0", replaces=""), Bundle("1.3.0", replaces="")]
+    head = Bundle("1.4.0", replaces="1.1.0", skips=["1.2.0", "1.3.0"])
+    site.add_catalog(Package("demo", [*bundles, head], owned_crd=f"Widget.{group}"))
+    release.apply(site.operator("demo", "1.0.0", **HELD))
+    widget = site.create(f"{group}/v1", "Widget", "precious", spec={"size": 3})
+
+    release.apply(site.operator("demo", "1.3.0", allowReinstall=True, **HELD), **IDLE_JOBS)
+    approver = JobProcess(site, "approver", proxy=proxy)
+    assert approver.run_killed_at_every_write(proxy) >= 6
+    assert JobProcess(site, "verifier").run() == 0
+    site.assert_running("demo.v1.3.0")
+    assert site.list(f"{group}/v1/Widget") == [widget]
+    told = "Deleting demo.v1.1.0.", "passing over demo.v1.2.0."
+    assert all(words in approver.log and words in str(site.events("demo")) for words in told)
+    site.api.delete("CustomResourceDefinition", f"widgets.{group}")
+
+
+def test_no_reinstall_when_a_neighbour_is_what_stands_in_the_way(site, release):
+    needy = Package("demo", ["1.0.0", Bundle("1.1.0", requires={"library": ">=1.1.0"})])
+    site.add_catalog(needy, linear("library", 2))
+    library = site.operator("library", "1.0.0", **HELD)
+    release.apply(site.operator("demo", "1.0.0", **HELD), library)
+    before = uid(site.csv("demo.v1.0.0"))
+
+    release.apply_and_fail(site.operator("demo", "1.1.0", allowReinstall=True, **HELD), library)
+    site.assert_gave_up("demo", "NoUpgradePath", "demo.v1.1.0 requires an operator with package: library")
+    assert (uid(site.csv("demo.v1.0.0")), site.guard_range("demo")) == (before, "<=1.1.0")
+
+
+@pytest.mark.parametrize("hold", [False, True], ids=["free", "held"])
+def test_bundles_of_one_version_are_ordered_by_release(site, release, hold):
+    site.add_catalog(Package("demo", [Bundle("1.0.0", release=str(number)) for number in range(1, 5)]))
+    for number in 1, 3, 1:
+        release.apply(
+            site.operator("demo", f"demo-v1.0.0-{number}", allowDowngrade=True, holdAtPin=hold, **HOPS)
+        )
+        site.assert_running(f"demo-v1.0.0-{number}")
+        assert "demo-v1.0.0-4" not in site.approved_csvs()
+
+
+def test_whoever_changed_the_subscription_is_named(site, release):
+    site.add_catalog(linear("demo", 1))
+    release.apply(site.operator("demo", "1.0.0"))
+    site.kubectl(
+        "patch",
+        "subscriptions.operators.coreos.com",
+        "demo",
+        "--field-manager=policy-engine",
+        "--type=merge",
+        '--patch={"spec": {"installPlanApproval": "Automatic"}}',
+    )
+    release.apply_and_fail(site.operator("demo", "1.0.0", **deadline(2)))
+    site.assert_gave_up("demo", "PinChanged", "The field manager policy-engine set that")
+
+
+def test_success_warns_of_what_would_stop_the_next_upgrade(site, release):
+    site.add_catalog(Package("demo", [Bundle("1.0.0", deprecated="Move to 2.0.")]))
+
+    def warns(reason, words, **keys):
+        release.apply(site.operator("demo", "1.0.0", **keys))
+        condition = site.condition("demo")
+        assert (condition["status"], condition["reason"]) == ("True", "Installed")
+        events = [
+            each["message"]
+            for each in site.events("demo")
+            if (each["type"], each["reason"]) == ("Warning", reason)
+        ]
+        assert all(words in text for text in (site.log("verifier"), condition["message"], str(events)))
+
+    warns("Deprecated", "Move to 2.0.")
+    warns("ChannelNotFound", "has no channel stabel", channel="stabel")
+
+    # A failed upgrade leaves its new Subscription behind, and later revisions do not know of it.
+    release.apply_and_fail(site.operator("demo", "1.0.0"), site.operator("typo", "1.0.0", **deadline(1)))
+    wait_until(lambda: "typo" in site.condition("demo", "ResolutionFailed").get("message", ""), "OLM to fail")
+    warns("ResolutionFailed", "Correct Subscription typo", rerunToken="again", channel="")
+    site.follow_command_in(site.condition("demo")["message"])
+    wait_until(lambda: not site.condition("demo", "ResolutionFailed"), "the namespace to resolve")

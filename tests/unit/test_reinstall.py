@@ -1,0 +1,126 @@
+"""When an operator may be removed, and what is said when OLM has no way to the pin."""
+
+import pytest
+
+from operators_installer.decision import decide, decide_as_approver
+from operators_installer.olm.resolution import read_failure
+from tests.unit.objects import csv, guard, package_manifest, pin, plan, snapshot, subscription
+
+RANGE = ">1.0.0 <=1.2.0"
+# Clauses in OLM's words.
+GUARD = (
+    f"bundle demo-pin-guard requires an operator with package: demo and with version in range: {RANGE}",
+    "clusterserviceversion demo-pin-guard exists and is not referenced by a subscription",
+)
+OFFERS = (
+    "subscription demo exists",
+    "subscription demo requires at least one of c/ns/stable/demo.v1.4.0, c/ns/stable/demo.v1.3.0 or @existing/ns//demo.v1.0.0",
+    "@existing/ns//demo.v1.0.0, c/ns/stable/demo.v1.3.0 and c/ns/stable/demo.v1.4.0 originate from package demo",
+)
+DEPENDENCY = "bundle demo.v1.1.0 requires an operator with package: z and with version in range: >=1.0.0"
+REINSTALL = {"hold": True, "allow_reinstall": True}
+
+
+def dump(*clauses):
+    return "constraints not satisfiable: " + ", ".join(clauses)
+
+
+def lifted(*clauses, more_csvs=(), manifests=None, values_changed="2025"):
+    ours = subscription("demo", "1.2.0", "1.0.0", conditions=[("ResolutionFailed", dump(*clauses))])
+    ours["metadata"]["managedFields"] = [{"time": values_changed, "fieldsV1": {"f:spec": {"f:channel": {}}}}]
+    return snapshot([ours], [], [csv("demo", "1.0.0"), guard("demo", "1.2.0", RANGE), *more_csvs], manifests)
+
+
+def removes(outcome):
+    return bool(outcome.change) and outcome.change.reason == "CSVRemoved"
+
+
+@pytest.mark.parametrize(
+    ("state", "reason"),
+    [
+        (lifted(*GUARD), "Reinstalling"),
+        (lifted(*GUARD, *OFFERS), "Reinstalling"),
+        (lifted(*GUARD, DEPENDENCY), "NoUpgradePath"),
+        (lifted(*GUARD, "subscription other exists"), "NoUpgradePath"),
+        (
+            lifted(*GUARD, "clusterserviceversion x.v1 exists and is not referenced by a subscription"),
+            "NoUpgradePath",
+        ),
+        (lifted(*GUARD, values_changed="2027"), "ResolutionFailed"),
+        (lifted(GUARD[0].replace("1.2.0", "1.1.0"), GUARD[1]), "WaitingForPlan"),
+        (lifted(*GUARD, manifests={"demo": None}), "ReinstallBlocked"),
+        (lifted(*GUARD, more_csvs=[csv("needy", "1.0.0", requires={"demo": "<1.2.0"})]), "ReinstallBlocked"),
+    ],
+)
+def test_reinstall_needs_a_fresh_proof_that_names_nobody_else(state, reason):
+    outcome = decide_as_approver(state, pin("1.2.0", **REINSTALL))
+    assert (outcome.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+
+
+def test_refusal_says_where_it_stopped_and_the_ways_on_without_the_dump():
+    outcome = decide_as_approver(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
+    assert not removes(outcome)
+    assert outcome.message == (
+        "OLM cannot upgrade to demo.v1.2.0, and has stopped at demo.v1.0.0: no upgrade from there lies in the "
+        f"range {RANGE}. You can pin demo.v1.3.0, which OLM offers, or set `allowReinstall` to install the pin afresh."
+    )
+
+
+def test_gist_keeps_the_clauses_that_matter_in_a_steady_order():
+    clauses = [*GUARD, *OFFERS, DEPENDENCY]
+    assert {read_failure(dump(*each)).gist() for each in (clauses, clauses[::-1])} == {
+        f"{GUARD[0]}; {DEPENDENCY}"
+    }
+    assert read_failure("something new").gist() == "something new"
+
+
+TWINS = {"demo": package_manifest("demo", ["1.0.0+1", "1.0.0+2", "1.0.0+3", "1.1.0"])}
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [({}, "NoUpgradePath"), ({"hold": True}, "NoUpgradePath"), (REINSTALL, "Reinstalling")],
+)
+def test_later_twin_on_offer_is_a_dead_end(settings, reason):
+    ours, offer = (
+        subscription("demo", "1.0.0+2", "1.0.0+1", "1.0.0+3"),
+        csv("demo", "1.0.0+3", replaces="1.0.0+1"),
+    )
+    outcome = decide(
+        snapshot([ours], [plan(offer)], [csv("demo", "1.0.0+1")], TWINS), pin("1.0.0+2", **settings)
+    )
+    assert (outcome.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+
+
+def test_reinstall_does_not_go_back_to_an_earlier_twin():
+    state = snapshot([subscription("demo", "1.0.0+2", "1.0.0+3")], [], [csv("demo", "1.0.0+3")], TWINS)
+    assert decide(state, pin("1.0.0+2", **REINSTALL)).reason == "VersionMismatch"
+    assert removes(decide(state, pin("1.0.0+2", allow_downgrade=True)))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "removed"), [(">=1.0.x", True), (">=1.2.x", False), ("1.1.x || 2.x", True)]
+)
+def test_downgrade_reads_a_neighbours_range_as_olm_does(wanted, removed):
+    csvs = [csv("demo", "1.2.0"), csv("needy", "1.0.0", requires={"demo": wanted})]
+    outcome = decide(
+        snapshot([subscription("demo", "1.1.0", "1.2.0")], [], csvs), pin("1.1.0", allow_downgrade=True)
+    )
+    assert removes(outcome) is removed
+
+
+@pytest.mark.parametrize(
+    ("csvs", "removed"),
+    [
+        ([csv("demo", "1.0.0", "Installing")], True),
+        ([csv("demo", "1.0.0", "Installing", conditions=[{"phase": "Succeeded"}])], False),
+        ([csv("demo", "1.1.0", "Installing", "1.0.0"), csv("demo", "1.0.0", "Replacing")], False),
+    ],
+    ids=["never-ran", "restarting", "slow-hop"],
+)
+def test_only_a_downgrade_that_never_ran_is_undone_directly(csvs, removed):
+    installed = csvs[0]["spec"]["version"]
+    ours = subscription("demo", "1.2.0", installed, annotations={"downgraded-from": "demo.v1.2.0"})
+    assert (
+        removes(decide(snapshot([ours], [], csvs), pin("1.2.0", allow_downgrade=True, hops=True))) is removed
+    )
