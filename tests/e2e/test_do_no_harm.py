@@ -181,6 +181,9 @@ def test_whoever_changed_the_subscription_is_named(site, release):
     release.apply_and_fail(site.operator("demo", "1.0.0", **deadline(2)))
     site.assert_gave_up("demo", "PinChanged", "The field manager policy-engine set that")
 
+    site.follow_command_in(site.condition("demo")["message"])
+    release.apply(site.operator("demo", "1.0.0"))
+
 
 def test_success_warns_of_what_would_stop_the_next_upgrade(site, release):
     site.add_catalog(Package("demo", [Bundle("1.0.0", deprecated="Move to 2.0.")]))

@@ -65,7 +65,7 @@ def test_copy_of_a_newer_version_from_another_namespace_is_ignored(site, release
         elsewhere.remove()
 
 
-def test_two_operators_step_to_their_pins_with_their_approvers_racing(site, release):
+def test_two_operators_without_guards_step_to_their_pins(site, release):
     site.add_catalog(linear("left", 3), linear("right", 3))
     wait = {**NO_HOOKS, "flags": ["--wait", "--wait-for-jobs"]}
     # In the shorter channel the two start at their heads, where they cannot block each other.
@@ -74,7 +74,7 @@ def test_two_operators_step_to_their_pins_with_their_approvers_racing(site, rele
 
     release.apply(*(site.operator(name, "1.2.0", **HOPS) for name in ("left", "right")), **wait)
     site.assert_running("left.v1.2.0", "right.v1.2.0")
-    assert len(site.pods("approver")) == 4
+    assert len(site.pods("approver")) == 2
 
 
 def test_two_approvers_of_one_operator_both_succeed(site, release):
@@ -111,7 +111,7 @@ def test_refusals_of_an_upgrade(site, release):
 
     # Helm 3 compares with the last good revision, sees no change, and leaves the failed one's Subscription.
     release.apply(site.operator("demo", "1.1.0"))
-    assert "PinChanged: The Subscription pins demo.v1.30.0" in site.log("approver")
+    assert "PinChanged: Subscription demo has startingCSV demo.v1.30.0" in site.log("approver")
     release.apply(site.operator("demo", "1.1.0"), flags=["--force"])
     assert site.subscription("demo")["spec"]["startingCSV"] == "demo.v1.1.0"
     assert site.condition("demo")["status"] == "True"

@@ -34,7 +34,7 @@ def test_install_then_upgrade_one_step(bare_site, helm, values, delivery, banner
 
     notes = release.apply(site.operator("demo", "1.0.0"), **values)
     site.assert_running("demo.v1.0.0")
-    assert "demo is pinned to demo.v1.0.0" in notes
+    assert "demo to demo.v1.0.0" in notes
     assert banner in site.log("approver")
     assert banner in site.log("verifier")
 

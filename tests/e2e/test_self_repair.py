@@ -38,8 +38,9 @@ def test_nothing_is_repaired_during_a_slow_upgrade(site, release):
     release.apply(site.operator("demo", "1.0.0"))
     release.apply(site.operator("demo", "1.2.0", **HOPS))
     site.assert_running("demo.v1.2.0")
-    assert not {"CSVAdopted", "PlanReplaced", "SubscriptionReset"} & set(site.event_reasons("demo"))
+    assert not {"CSVAdopted", "SubscriptionReset"} & set(site.event_reasons("demo"))
     log = site.log("approver")
+    assert "PlanReplaced" not in log[log.index("PlanApproved") :]  # the first plan is older than the values
     assert log.index("demo.v1.1.0 is Installing") < log.index("installs demo.v1.2.0")
 
 

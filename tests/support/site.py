@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -129,7 +130,8 @@ class Site:
 
     def follow_command_in(self, message):
         """Runs the kubectl command that a message offers."""
-        self.kubectl(*re.search(r"kubectl (\w+ \S+ \S+ -n \S+(?: \S+-$)?)", message, re.MULTILINE)[1].split())
+        command = re.search(r"[Rr]un: kubectl (.+?)(?: and then .*)?$", message, re.MULTILINE)[1]
+        self.kubectl(*shlex.split(command))
 
     def kill(self, role):
         os.kill(wait_until(self.pods(role)[-1].pid, "the pod's process"), signal.SIGKILL)

@@ -57,9 +57,14 @@ def cannot_upgrade(ours: Operator, cause: str, offer: str) -> str:
 def _way_without_an_offer(ours: Operator) -> str:
     """OLM names its offers only when a bundle that it could upgrade to lies in the guard's range."""
     channel, later = ours.channel(), reinstall.listed_between(ours, ours.pin_version(), None)
+    elsewhere = "go through a channel or catalog that has an upgrade from there"
     if ours.name in ours.failure.subscriptions or not (channel and later and ours.pin.hold):
-        return "go through a channel or catalog that has an upgrade from there"
-    nearer = f" (or try {later[0]}, the next that it lists)" if later[0] != channel.head else ""
+        return elsewhere
+    if not ours.installed or ours.catalog_lacks(ours.installed.name):
+        return f"try {channel.head}, the channel's head, or else {elsewhere}"
+    nearer = (
+        f" (those from {later[0]} on will do too, unless it skips them)" if later[0] != channel.head else ""
+    )
     return f"pin {channel.head}, the channel's head{nearer}"
 
 
