@@ -1,0 +1,78 @@
+"""Whether values are good: the Jobs must then reach every pin. In any doubt the answer is no."""
+
+import itertools
+import math
+
+from tests.model.chart import HOPS
+from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, name_of, status_of
+from tests.model.olm.catalogs import entry_of
+from tests.model.olm.csvs import seconds_to_start
+from tests.model.olm.resolver import candidates
+from tests.model.olm.semver import in_range
+from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
+
+
+def are_good(site, values):
+    """For all the operators of one namespace."""
+    # Where several share a namespace, the pending upgrade of one that is not held blocks the others.
+    may_block = len(values) > 1 and not all(each.get("holdAtPin") for each in values)
+    if may_block or any(each.get("allowUpgradesOf") or not each.get("selfRepair", True) for each in values):
+        return False
+    pins = {each["name"]: pin_of(site.world, each) for each in values}
+    return (
+        all(pins.values())
+        and _is_tidy(site)
+        and all(_can_reach(site, each, pins[each["name"]]) for each in values)
+        and all(_serves_its_dependents(site, each, pins) for each in values)
+    )
+
+
+def _is_tidy(site):
+    """Nothing is about to change, and no approval by hand has left CSVs that OLM cannot sort out."""
+    if any(plan["spec"]["approved"] and status_of(plan)["phase"] != "Complete" for plan in site.list(PLANS)):
+        return False
+    recorded = {status_of(each).get("installedCSV") for each in site.list(SUBSCRIPTIONS)}
+    for package in {entry_of(csv).package for csv in site.list(CSVS) if not is_deleting(csv)} - {""}:
+        csvs = csvs_of(site.world, site.namespace, package)
+        if any(new["spec"].get("replaces") != name_of(old) for old, new in itertools.pairwise(csvs)):
+            return False
+        if name_of(csvs[-1]) not in recorded and status_of(csvs[-1]).get("phase") != "Replacing":
+            return False
+    return True
+
+
+def _can_reach(site, operator, pin):
+    def starts(entry):
+        return seconds_to_start(site.world.catalogs.get(*entry.source).manifest(entry)) < math.inf
+
+    present = csvs_of(site.world, site.namespace, operator["name"])
+    if not starts(pin) or not present:
+        return starts(pin)
+    installed = entry_of(present[-1])
+    if is_past(installed, pin):
+        return operator.get("allowDowngrade")
+    if any(seconds_to_start(csv) == math.inf for csv in present):
+        return False
+    if status_of(present[-1]).get("phase") == "Replacing" and not operator.get("allowDowngrade"):
+        return False
+    if installed.name == pin.name:
+        return True
+
+    channel = channel_of(site.world, operator)
+    route = climb(channel, installed, pin, held=operator.get("holdAtPin"))
+    # While a dependency lags behind, OLM takes a shorter step than it otherwise would.
+    between = [each for each in channel if is_past(each, installed) and is_past(pin, each)]
+    steps = between if pin.requires else [each for each in route if each != pin]
+    if not all(map(starts, steps)) or (steps and not operator.get(HOPS)):
+        return False
+    return pin in route or (operator.get("allowReinstall") and operator.get("holdAtPin"))
+
+
+def _serves_its_dependents(site, operator, pins):
+    """OLM takes a dependency only from a channel's chain."""
+    pin = pins[operator["name"]]
+    ranges = [versions for each in pins.values() for name, versions in each.requires if name == pin.package]
+    installed = [entry_of(csv) for csv in site.list(CSVS)]
+    is_required = ranges or any(pin.package in dict(each.requires) for each in installed if each.package)
+    is_on_the_chain = pin in candidates(channel_of(site.world, operator))
+    return all(in_range(pin.version, each) for each in ranges) and (is_on_the_chain or not is_required)

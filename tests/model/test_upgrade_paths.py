@@ -1,0 +1,182 @@
+"""Upgrades and repairs that must do no harm, and dead ends that must be named."""
+
+import pytest
+
+from tests.cluster import Bundle, Package
+from tests.model.kube.store import CSVS, PLANS, key_of
+from tests.model.values import CLIMB, DOWNGRADE, HOLD, never_ready, skipping, slow
+from tests.support.site import HOPS, linear
+
+RULES = pytest.mark.parametrize("rules", [HOPS, CLIMB], ids=["not held", "held"])
+
+
+def in_step_with_b():
+    versions = "1.0.0", "1.1.0", "1.2.0"
+    return Package("a", [Bundle(each, requires={"b": each}) for each in versions]), linear("b", 3)
+
+
+def leave_a_plan_that_a_dependency_points_at(site, release):
+    site.add_catalog(*in_step_with_b())
+    release.apply(site.operator("a", "1.0.0"))
+    release.apply(site.operator("a", "1.1.0"))
+    site.world.wait()
+    release.apply(site.operator("a", "1.1.0", rerunToken="wakes OLM"))
+    site.world.wait()
+    assert site.pending_csvs() == {"a.v1.2.0", "b.v1.2.0"}
+
+
+@RULES
+def test_moving_to_a_mirror_works_while_a_dependency_points_at_the_pending_plan(site, release, rules):
+    leave_a_plan_that_a_dependency_points_at(site, release)
+    site.add_catalog(*in_step_with_b(), name="mirror")
+    release.apply(site.operator("a", "1.2.0", source="mirror", **rules))
+    site.assert_running("a.v1.2.0", "b.v1.2.0")
+
+
+def test_a_namespace_that_somebody_wedged_by_deleting_that_plan_is_diagnosed(site, release):
+    leave_a_plan_that_a_dependency_points_at(site, release)
+    site.world.rate_limit.jitter = 0.1, 0.1  # or a resolution might start before b's status is reset
+    for plan in site.pending_plans():
+        site.store.delete(PLANS, *key_of(plan))
+    site.world.wait()
+    assert site.world.resolution.is_wedged(site.namespace)
+    reason, message = release.apply_and_fail(site.operator("a", "1.2.0")).approvers[-1].verdict("a")
+    assert reason == "NamespaceWedged"
+    assert "b-stable-catalog-site" in message
+
+
+@RULES
+def test_going_back_up_after_a_downgrade_is_an_ordinary_upgrade(site, release, rules):
+    site.add_catalog(Package("a", ["1.0.0", slow("1.1.0", 10), "1.2.0"]))
+    release.apply(site.operator("a", "1.2.0", **rules, **DOWNGRADE))
+    release.apply(site.operator("a", "1.0.0", **rules, **DOWNGRADE))
+    sync = release.apply(site.operator("a", "1.2.0", **rules, **DOWNGRADE))
+    assert (sync.deleted(CSVS), len(sync.approvals())) == ([], 2)
+    site.assert_running("a.v1.2.0")
+
+
+@RULES
+def test_a_plan_for_a_version_that_the_catalog_has_since_withdrawn_is_made_afresh(site, release, rules):
+    site.add_catalog(linear("a", 2))
+    release.apply(site.operator("a", "1.0.0"))
+    site.world.wait()
+    assert site.pending_csvs() == {"a.v1.1.0"}
+    mended = Bundle("1.1.1", replaces="1.0.0"), Bundle("1.2.0", skips=["1.1.0"])
+    site.add_catalog(Package("a", ["1.0.0", "1.1.0", *mended]))
+    site.world.wait()
+
+    sync = release.apply(site.operator("a", "1.1.1", **rules))
+    assert len(sync.approvals()) == 1
+    site.assert_running("a.v1.1.1")
+
+
+@RULES
+def test_the_advice_for_a_failed_plan_works(site, release, rules):
+    site.add_catalog(linear("a"))
+    release.apply(site.operator("a", "1.0.0", **rules))
+    site.world.plans.failing_steps["a.v1.1.0"] = "error validating existing CRs against new CRD's schema"
+    values = site.operator("a", "1.1.0", **rules)
+    reason, message = release.apply_and_fail(values).pods[-1].verdict("a")
+    assert reason == "PlanFailed"
+    assert "error validating existing CRs" in message and "delete CSV a.v1.1.0" in message
+
+    site.world.plans.failing_steps.clear()
+    site.store.delete(CSVS, site.namespace, "a.v1.1.0")
+    site.world.wait()
+    assert site.phases() == {"a.v1.0.0": "Replacing"}
+    release.apply(values)
+    site.assert_running("a.v1.1.0")
+
+
+def test_a_skipped_pin_is_refused_where_olm_stops_with_the_ways_on(site, release):
+    site.add_catalog(Package("a", ["1.18.0", *skipping("1.19.0", before="1.18.1", after="1.19.1")]))
+    release.apply(site.operator("a", "1.18.0", **CLIMB))
+    (approver,) = release.apply_and_fail(site.operator("a", "1.19.0", **CLIMB)).pods
+    reason, message = approver.verdict("a")
+    assert (approver.exit_code, reason) == (3, "NoUpgradePath")
+    assert "1.18.1" in message and "1.19.1" in message and "allowReinstall" in message
+    assert "constraints not satisfiable" not in message
+    assert approver.ended - approver.started < 75, "it does not wait out its deadline"
+
+    release.apply(site.operator("a", "1.19.1", **CLIMB))
+    site.assert_running("a.v1.19.1")
+
+
+def test_without_a_guard_a_skipped_pin_is_not_promised_to_hold_at_pin_alone(site, release):
+    site.add_catalog(Package("a", skipping()))
+    release.apply(site.operator("a", "1.0.0"))
+    reason, message = release.apply_and_fail(site.operator("a", "1.1.0", **HOPS)).pods[-1].verdict("a")
+    assert reason == "PlanSkipsPin"
+    assert "a.v1.2.0" in message and "allowReinstall" in message
+
+
+@RULES
+def test_a_channel_with_no_edge_is_refused_soon_in_plain_words(site, release, rules):
+    later = [Bundle(version, channels=["next"]) for version in ("2.0.0", "2.1.0")]
+    site.add_catalog(Package("a", ["1.0.0", *later]))
+    release.apply(site.operator("a", "1.0.0", **rules))
+    (approver,) = release.apply_and_fail(site.operator("a", "2.1.0", channel="next", **rules)).pods
+    reason, message = approver.verdict("a")
+    assert (approver.exit_code, reason) == (3, "NoUpgradePath")
+    assert "originate from" not in message
+    assert approver.ended - approver.started < 75, "it does not wait out its deadline"
+
+
+def test_the_namespace_resolves_again_after_a_refusal(site, release):
+    site.add_catalog(Package("a", skipping()))
+    release.apply(site.operator("a", "1.0.0", **HOLD))
+    release.apply_and_fail(site.operator("a", "1.1.0", **HOLD))
+    site.world.wait()
+    assert not site.condition("a", "ResolutionFailed")
+
+
+def test_a_new_guard_brings_the_subscription_to_rest(site, release):
+    site.add_catalog(linear("a"))
+    release.apply(site.operator("a", "1.0.0"))
+    site.world.wait()
+    assert site.pending_csvs() == {"a.v1.1.0"}
+    release.apply(site.operator("a", "1.0.0", **HOLD))
+    site.world.wait()
+    assert not site.pending_plans()
+    assert (site.status("a")["state"], site.status("a")["currentCSV"]) == ("AtLatestKnown", "a.v1.0.0")
+
+
+def test_a_downgrade_leaves_a_version_that_a_neighbour_requires(site, release):
+    site.add_catalog(linear("a", 3), Package("b", [Bundle("1.0.0", requires={"a": ">=1.1.0"})]))
+    neighbour = site.operator("b", "1.0.0")
+    release.apply(site.operator("a", "1.2.0"), neighbour)
+    sync = release.apply_and_fail(site.operator("a", "1.0.0", **DOWNGRADE), neighbour)
+    reason, message = sync.approvers[-1].verdict("a")
+    assert reason == "DowngradeBlocked" and "b.v1.0.0 requires a" in message
+    site.assert_running("a.v1.2.0", "b.v1.0.0")
+
+    release.apply(site.operator("a", "1.1.0", **DOWNGRADE), neighbour)
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
+
+
+def test_a_downgrade_does_not_start_if_its_plan_would_pass_a_neighbours_pin(site, release):
+    site.add_catalog(linear("a", 2), linear("b"))
+    release.apply(site.operator("a", "1.1.0"), site.operator("b", "1.0.0"))
+    lower = site.operator("a", "1.0.0", **DOWNGRADE)
+    sync = release.apply_and_fail(lower, site.operator("b", "1.0.0"))
+    assert sync.approvers[-1].verdict("a").reason == "DowngradeBlocked"
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
+
+    release.apply(lower, site.operator("b", "1.0.0", **HOLD))
+    site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+@RULES
+def test_a_downgrade_leads_back_from_a_version_that_never_runs(site, release, rules):
+    site.add_catalog(Package("a", ["1.0.0", never_ready("1.1.0")]))
+    release.apply(site.operator("a", "1.0.0", **rules))
+    release.apply_and_fail(site.operator("a", "1.1.0", **rules))
+    release.apply(site.operator("a", "1.0.0", **rules, **DOWNGRADE))
+    site.assert_running("a.v1.0.0")
+
+
+def test_bundles_that_olm_must_unpack_are_climbed_too(site, release):
+    site.add_catalog(linear("a", delivery="image"))
+    release.apply(site.operator("a", "1.0.0", **CLIMB))
+    release.apply(site.operator("a", "1.2.0", **CLIMB))
+    site.assert_running("a.v1.2.0")
