@@ -84,26 +84,28 @@ def test_plan_that_is_older_than_its_catalog_source_is_made_afresh(site, release
 def test_advice_after_a_plan_that_a_stored_resource_failed(site, release):
     group = f"{site.namespace}.example.test"
 
-    def crd(**schema):
-        version = {"name": "v1", "served": True, "storage": True}
-        version["schema"] = {
-            "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True, **schema}
-        }
-        names = {"kind": "Widget", "plural": "widgets"}
-        spec = {"group": group, "scope": "Namespaced", "names": names, "versions": [version]}
-        kind = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
-        return {**kind, "metadata": {"name": f"widgets.{group}"}, "spec": spec}
-
-    strict = crd(required=["size"], properties={"size": {"type": "integer"}})
-    site.add_catalog(
-        Package("demo", [Bundle("1.0.0", manifests=[crd()]), Bundle("1.1.0", manifests=[strict])])
-    )
+    schema = {"type": "object", "required": ["size"], "properties": {"size": {"type": "integer"}}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"kind": "Widget", "plural": "widgets"}
+    strict = {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"widgets.{group}"},
+        "spec": {"group": group, "scope": "Namespaced", "names": names, "versions": [version]},
+    }
+    bundles = ["1.0.0", Bundle("1.1.0", manifests=[strict])]
+    site.add_catalog(Package("demo", bundles, owned_crd=f"Widget.{group}"))
     release.apply(site.operator("demo", "1.0.0"))
     site.create(f"{group}/v1", "Widget", "stored")
-    release.apply(site.operator("demo", "1.1.0"), **IDLE_JOBS)
-    assert JobProcess(site, "approver").run() == 0
-    assert JobProcess(site, "verifier").run() == 3
-    raise AssertionError(site.describe())
+    release.apply_and_fail(site.operator("demo", "1.1.0"))
+    advice = "Correct or delete that resource", "delete CSV demo.v1.1.0 and run the Jobs again"
+    site.assert_gave_up("demo", "PlanFailed", *advice, role="verifier")
+
+    site.api.patch(f"{group}/v1/Widget", "stored", site.namespace, {"size": 1})
+    site.api.delete("ClusterServiceVersion", "demo.v1.1.0", site.namespace)
+    release.apply(site.operator("demo", "1.1.0"))
+    site.assert_running("demo.v1.1.0")
+    site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 
 
 def test_requirement_on_the_cluster_is_quoted(site, release):

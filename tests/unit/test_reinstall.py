@@ -14,8 +14,10 @@ GUARD = (
 )
 OFFERS = (
     "subscription demo exists",
-    "subscription demo requires at least one of c/ns/stable/demo.v1.4.0, c/ns/stable/demo.v1.3.0 or @existing/ns//demo.v1.0.0",
-    "@existing/ns//demo.v1.0.0, c/ns/stable/demo.v1.3.0 and c/ns/stable/demo.v1.4.0 originate from package demo",
+    "subscription demo requires at least one of c/ns/stable/demo.v1.4.0, c/ns/stable/demo.v1.3.0 "
+    "or @existing/ns//demo.v1.0.0",
+    "@existing/ns//demo.v1.0.0, c/ns/stable/demo.v1.3.0 and c/ns/stable/demo.v1.4.0 "
+    "originate from package demo",
 )
 DEPENDENCY = "bundle demo.v1.1.0 requires an operator with package: z and with version in range: >=1.0.0"
 REINSTALL = {"hold": True, "allow_reinstall": True}
@@ -61,8 +63,9 @@ def test_refusal_says_where_it_stopped_and_the_ways_on_without_the_dump():
     outcome = decide_as_approver(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
     assert not removes(outcome)
     assert outcome.message == (
-        "OLM cannot upgrade to demo.v1.2.0, and has stopped at demo.v1.0.0: no upgrade from there lies in the "
-        f"range {RANGE}. You can pin demo.v1.3.0, which OLM offers, or set `allowReinstall` to install the pin afresh."
+        "OLM cannot upgrade to demo.v1.2.0, and has stopped at demo.v1.0.0: no upgrade from there lies in "
+        f"the range {RANGE}. You can pin demo.v1.3.0, which OLM offers, "
+        "or set `allowReinstall` to install the pin afresh."
     )
 
 

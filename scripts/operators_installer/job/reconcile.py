@@ -21,6 +21,7 @@ from operators_installer.kube.api import ApiError
 _REPORT_ROUTINE_AFTER, _REPORT_PROBLEM_AFTER = 10, 2
 # OLM writes a Subscription's whole status from an older read, so a last report is watched for a while.
 _STAY_SECONDS, _STAY_AT_MOST = 2, 10
+_RESOLUTION_SECONDS = 4
 _SIGTERM_SECONDS = 1.2
 
 
@@ -112,11 +113,12 @@ class Reconciler:
         self._see_reports_stay(stay)
 
     def _stay_for_a_success(self, work: NamespaceWork, reporter: Reporter) -> float:
-        """OLM resolves once more when an operator has just come up. Later on, nothing needs waiting for."""
+        """OLM resolves when an operator has come up or its values have changed, and later on it is quiet."""
         subscription = reporter.subscription()
         if not subscription or _is_idle(work):
             return 0
-        age = 0 if self._has_waited else self._clock.seconds_since(subscription.last_updated) - 1
+        last_change = max(subscription.last_updated, subscription.spec_changed)
+        age = 0 if self._has_waited else self._clock.seconds_since(last_change) - _RESOLUTION_SECONDS
         return min(_STAY_SECONDS - age, _STAY_SECONDS)
 
     def _see_reports_stay(self, seconds: float) -> None:
