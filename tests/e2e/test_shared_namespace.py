@@ -55,17 +55,15 @@ def test_only_the_operator_without_a_path_stops(site, release):
 
 def test_lower_bound_of_a_killed_approver_is_removed_although_helm_3_kept_its_pin(site, release):
     site.add_catalog(linear("a"), without_a_path("b"))
-    once = {**HELD, "installPlanApproverRetries": 0}
+    once = {**HELD, **LOOP_OFF, "installPlanApproverRetries": 0}
     release.apply(*(site.operator(name, "1.0.0", **once) for name in "ab"))
-    release.start(site.operator("a", "1.0.0", **once), site.operator("b", "1.1.0", **once, **LOOP_OFF))
-    wait_until(lambda: site.guard_range("b") == ">1.0.0 <=1.1.0", "the lower bound", interval=0.02)
+    release.start(site.operator("a", "1.0.0", **once), site.operator("b", "1.1.0", **once))
+    wait_until(lambda: site.condition("a", "ResolutionFailed"), "the lower bound to bite", interval=0.05)
     site.kill("approver")
     release.finish(succeeds=False)
-    wait_until(lambda: site.condition("a", "ResolutionFailed"), "the namespace to stop resolving")
+    assert site.guard_range("b") == ">1.0.0 <=1.1.0"
 
-    release.apply_and_fail(
-        site.operator("a", "1.1.0", **once), site.operator("b", "1.0.0", **once, **deadline(5))
-    )
+    release.apply_and_fail(site.operator("a", "1.1.0", **once), site.operator("b", "1.0.0", **once))
     assert site.guard_range("b") == "<=1.1.0"
     wait_until(lambda: site.phases().get("a.v1.1.0") == "Succeeded", "a to be upgraded all the same")
 

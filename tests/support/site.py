@@ -130,7 +130,7 @@ class Site:
 
     def follow_command_in(self, message):
         """Runs the kubectl command that a message offers."""
-        command = re.search(r"[Rr]un: kubectl (.+?)(?: and then .*)?$", message, re.MULTILINE)[1]
+        command = re.search(r"`kubectl (.+?)`", message)[1]
         self.kubectl(*shlex.split(command))
 
     def kill(self, role):

@@ -34,9 +34,9 @@ def difference(operator: Operator) -> str:
     patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in operator.differences}}))
     return (
         f"Subscription {operator.name} has {found}. {cause} To apply the values, upgrade with --force under "
-        "Helm 3 or with --server-side=true --force-conflicts under Helm 4. Or, less drastically, run: "
-        f"kubectl patch subscriptions.operators.coreos.com {operator.name} "
-        f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch} "
+        "Helm 3 or with --server-side=true --force-conflicts under Helm 4. Or, less drastically, run "
+        f"`kubectl patch subscriptions.operators.coreos.com {operator.name} "
+        f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch}` "
         "and then run the Jobs again."
     )
 
@@ -98,8 +98,8 @@ def wedged(namespace: Namespace) -> State | None:
             return stuck(
                 Reason.NAMESPACE_WEDGED,
                 f"OLM cannot resolve the namespace: Subscription {each.name} has lost its InstallPlan, and "
-                f"OLM keeps going back to {generator}, which made it. Run: kubectl annotate "
-                f"subscriptions.operators.coreos.com {each.name} -n {each.namespace} {names.GENERATED_BY}-",
+                f"OLM keeps going back to {generator}, which made it. Run `kubectl annotate "
+                f"subscriptions.operators.coreos.com {each.name} -n {each.namespace} {names.GENERATED_BY}-`.",
             )
     return None
 
@@ -215,8 +215,8 @@ def _resolution_fix(ours: Operator) -> str:
         if name in ours.namespace.pins:
             return f"Correct the values of {name}."
         return (
-            f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run: "
-            f"kubectl delete subscriptions.operators.coreos.com {name} -n {namespace}"
+            f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run "
+            f"`kubectl delete subscriptions.operators.coreos.com {name} -n {namespace}`."
         )
     for csv in being_replaced(ours):
         return f"That lasts until {csv.name} runs."
