@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 import warnings
+from base64 import b64encode
 from logging.handlers import BufferingHandler
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import getproxies_environment
 
 import yaml
@@ -16,6 +17,7 @@ from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
 from urllib3.exceptions import InsecureRequestWarning
 
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.impersonation import impersonation_headers
 from operators_installer.kube import fields
 from operators_installer.kube.client_transport import ClientTransport
 from operators_installer.kube.transport import Transport
@@ -75,14 +77,25 @@ def _load(paths: str, context: str | None) -> Connection:
     _choose_proxy(configuration, cluster.safe_get("proxy-url"))
     warnings.simplefilter("ignore", InsecureRequestWarning)  # the kubeconfig asked for it
     server = urlsplit(configuration.host).netloc.rpartition("@")[2] or configuration.host
-    return Connection(ClientTransport(configuration), server, fields.text(chosen, "namespace") or "default")
+    users = (each for file in files for each in fields.objects(file, "users"))
+    user = next((each for each in users if each.get("name") == chosen.get("user")), None)
+    transport = ClientTransport(configuration, impersonation_headers(fields.field(user, "user")))
+    return Connection(transport, server, fields.text(chosen, "namespace") or "default")
 
 
 def _choose_proxy(configuration: Any, proxy_url: str | None) -> None:
     """As kubectl does. The client ignores `proxy-url`, prefers HTTP_PROXY, and may drop NO_PROXY."""
     address, proxies = urlsplit(configuration.host), getproxies_environment()
     is_loopback = address.hostname in ("localhost", "127.0.0.1", "::1")
-    configuration.proxy = proxy_url or (None if is_loopback else proxies.get(address.scheme))
-    configuration.no_proxy = None if proxy_url else proxies.get("no")
-    if configuration.proxy and "://" not in configuration.proxy:
-        configuration.proxy = f"http://{configuration.proxy}"
+    chosen = proxy_url or (None if is_loopback else proxies.get(address.scheme))
+    configuration.proxy, configuration.no_proxy = None, None if proxy_url else proxies.get("no")
+    if not chosen:
+        return
+    scheme, _, rest = chosen.partition("://") if "://" in chosen else ("http", "", chosen)
+    # The client would not send the password, and its errors would print it.
+    login, _, host = rest.rpartition("@")
+    configuration.proxy = f"{scheme}://{host}"
+    if login:
+        user, _, password = login.partition(":")
+        secret = b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
+        configuration.proxy_headers = {"Proxy-Authorization": f"Basic {secret}"}

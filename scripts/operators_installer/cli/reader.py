@@ -94,6 +94,8 @@ class Reader:
 
 
 def explain(error: ApiError, namespace: str) -> CliError:
+    if error.status == 403 and "cannot impersonate" in str(error):
+        return CliError(f"{error}. Ask for that permission, or take `as` out of the kubeconfig's user.")
     if error.status == 403:
         scope = f"in namespace {namespace}" if namespace else "in all namespaces"
         fix = "Ask for that permission" + ("." if namespace else ", or use -n in place of -A.")

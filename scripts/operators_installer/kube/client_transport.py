@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import urllib3
 from kubernetes.client import Configuration
 from kubernetes.client.rest import RESTClientObject
+from urllib3._collections import HTTPHeaderDict  # the one name that urllib3 1 and 2 share
 from urllib3.exceptions import HTTPError
 
 from operators_installer.kube.service_account import ServiceAccount
+from operators_installer.kube.tls import trusting
 from operators_installer.kube.transport import ConnectionFailed, Response
+
+_TOKEN_KEYS = ("authorization", "BearerToken")  # of client 35, and of 36
 
 
 class ClientTransport:
     """Uses the client's configuration, credentials and connections, but not its retries or models."""
 
-    def __init__(self, configuration: Configuration) -> None:
-        self._configuration = configuration
+    def __init__(self, configuration: Configuration, identity: Sequence[tuple[str, str]] = ()) -> None:
+        """`identity` is more headers for every request. A name may repeat."""
+        self._configuration, self._identity = configuration, identity
         self._pool = RESTClientObject(configuration).pool_manager
+        if configuration.verify_ssl:
+            # Otherwise urllib3 makes a context whose rules depend on Python's version.
+            context = trusting(configuration.ssl_ca_cert)
+            # urllib3 1 does not tell the context an IP address, and checks the host's name by itself.
+            context.check_hostname = not urllib3.__version__.startswith("1.")  # type: ignore[attr-defined]
+            self._pool.connection_pool_kw["ssl_context"] = context
 
     @classmethod
     def in_cluster(cls, account: ServiceAccount) -> ClientTransport:
         def read_token(configuration: Configuration) -> None:
-            configuration.api_key["BearerToken"] = f"Bearer {account.token()}"
+            configuration.api_key.update(dict.fromkeys(_TOKEN_KEYS, f"Bearer {account.token()}"))
 
         host = f"[{account.host}]" if ":" in account.host else account.host
-        configuration = Configuration(host=f"https://{host}:{account.port}", api_key={"BearerToken": ""})
+        configuration = Configuration(host=f"https://{host}:{account.port}")
+        configuration.api_key = dict.fromkeys(_TOKEN_KEYS, "")
         configuration.ssl_ca_cert = account.ca_file
         configuration.proxy = None  # the client would take one from the environment
         # The client's own loader keeps a token for a minute after it was rotated.
@@ -37,12 +50,14 @@ class ClientTransport:
         self, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float
     ) -> Response:
         credentials = {each["key"]: each["value"] for each in self._configuration.auth_settings().values()}
+        all_headers = HTTPHeaderDict({**headers, **credentials})
+        all_headers.extend(self._identity)
         try:
             response = self._pool.request(
                 method,
                 self._configuration.host.rstrip("/") + path,
                 body=body,
-                headers={**headers, **credentials},
+                headers=all_headers,
                 timeout=timeout,
                 retries=False,
                 preload_content=False,

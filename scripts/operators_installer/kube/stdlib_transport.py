@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import ssl
 from collections.abc import Iterator
 from http.client import HTTPException, HTTPSConnection
 
 from operators_installer.kube.service_account import ServiceAccount
-from operators_installer.kube.transport import CannotConnect, ConnectionFailed, Response
+from operators_installer.kube.tls import trusting
+from operators_installer.kube.transport import ConnectionFailed, Response
 
 
 class StdlibTransport:
     def __init__(self, account: ServiceAccount) -> None:
         self._account = account
         self._idle: list[HTTPSConnection] = []
-        # Not create_default_context: from Python 3.13 on it rejects the older CAs that clusters still have.
-        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        try:
-            self._tls.load_verify_locations(account.ca_file)
-        except OSError as error:
-            raise CannotConnect(f"{account.ca_file} is not a CA certificate: {error}") from error
+        self._tls = trusting(account.ca_file)
 
     def send(
         self, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float
