@@ -12,7 +12,8 @@ from tests.cluster.state import State
 # No node lifecycle controller, so the node needs no heartbeat.
 CONTROLLERS = (
     *("clusterrole-aggregation", "deployment", "garbagecollector", "job", "namespace", "replicaset"),
-    *("root-ca-cert-publisher", "serviceaccount", "serviceaccount-token", "ttl-after-finished"),
+    *("resourcequota", "root-ca-cert-publisher", "serviceaccount", "serviceaccount-token"),
+    "ttl-after-finished",
 )
 AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
@@ -54,6 +55,7 @@ def start_apiserver(state: State, api: Api) -> None:
         f"--tls-cert-file={state.serving_certificate}",
         f"--tls-private-key-file={state.serving_key}",
         "--authorization-mode=RBAC",
+        "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",  # as on OpenShift
         f"--token-auth-file={tokens}",
         "--service-account-issuer=https://kubernetes.default.svc",
         f"--service-account-key-file={state.service_account_key}",

@@ -42,6 +42,7 @@ class State:
         self.kubeconfig = self.folder / "kubeconfig"
         self.audit_log = self.folder / "audit.log"
         self.ca_certificate = self.folder / "pki" / "ca.crt"
+        self.intermediate_certificate = self.folder / "pki" / "intermediate.crt"
         self.serving_certificate = self.folder / "pki" / "serving.crt"
         self.serving_key = self.folder / "pki" / "serving.key"
         self.service_account_key = self.folder / "pki" / "service-accounts.key"

@@ -55,6 +55,11 @@ def prepare_launch(state: State, api: Api, pod: Object, folder: PodFolder) -> La
     return Launch(command, env, _working_folder(container, folder, mounts))
 
 
+def _authority(state: State, pod: Object) -> Path:
+    wants_intermediate = pod["metadata"].get("annotations", {}).get("local-cluster/ca") == "intermediate"
+    return state.intermediate_certificate if wants_intermediate else state.ca_certificate
+
+
 def _mount(state: State, api: Api, pod: Object, folder: PodFolder) -> dict[str, Path]:
     """Lay out the container's volumes, and return where each mount path really is."""
     container, namespace = pod["spec"]["containers"][0], pod["metadata"]["namespace"]
@@ -64,7 +69,7 @@ def _mount(state: State, api: Api, pod: Object, folder: PodFolder) -> dict[str, 
     for mount in container.get("volumeMounts", []):
         if mount["mountPath"] == SERVICE_ACCOUNT_MOUNT:  # absent with automountServiceAccountToken: false
             write_atomically(folder.token, request_token(api, pod), 0o600)
-            write_atomically(folder.service_account / "ca.crt", state.ca_certificate.read_bytes())
+            write_atomically(folder.service_account / "ca.crt", _authority(state, pod).read_bytes())
             write_atomically(folder.service_account / "namespace", namespace)
             mounts[SERVICE_ACCOUNT_MOUNT] = folder.service_account
         else:
