@@ -47,8 +47,10 @@ resources:
   requests:
     cpu: 50m
     memory: 64Mi
-  # No CPU limit: throttling would only slow the start.
+  # A quota on limits admits no pod without them. Python uses one core at a time, so a whole one is never throttled.
+  # A limit that is below its request is raised to it.
   limits:
+    cpu: "1"
     memory: 256Mi
 nodeSelector: {}
 affinity: {}

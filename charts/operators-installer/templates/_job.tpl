@@ -106,7 +106,7 @@ imagePullPolicy: {{ . }}
 {{- end }}
 {{- with .Values.resources }}
 resources:
-  {{- toYaml . | nindent 2 }}
+  {{- include "operators-installer.resources" . | nindent 2 }}
 {{- end }}
 {{- with .Values.securityContext }}
 securityContext:

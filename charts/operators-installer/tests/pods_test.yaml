@@ -20,7 +20,7 @@ tests:
           content:
             command: [python3, -B, -m, operators_installer]
             imagePullPolicy: IfNotPresent
-            resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {memory: 256Mi}}
+            resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {cpu: "1", memory: 256Mi}}
             env: [{name: JOB_NAME, valueFrom: {fieldRef: {fieldPath: "metadata.labels['job-name']"}}}]
       - notExists: {path: spec.template.spec.initContainers}
       - notExists: {path: spec.template.spec.imagePullSecrets}
