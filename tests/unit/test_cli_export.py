@@ -32,6 +32,7 @@ def test_rendering_gives_the_same_subscriptions(fake, helm):
         "hold-at-pin": "true",
         "self-repair": "false",
         "allow-downgrade": "true",
+        "allow-reinstall": "true",
     }
     live = [fake.install("demo", "1.0.0", annotations={**rules, "run": "abc", "wake": "7"})]
     texts = [*WORDS, "two\nlines\n", "---", "é😀", "{{ .Values }}", "it\\'s", " a: b #"]

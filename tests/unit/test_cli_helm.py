@@ -211,6 +211,7 @@ ACCEPTED = {
         - {name: inherits, csv: a.v1, channel: null}
         - {name: overrides, csv: b.v1, holdAtPin: n, selfRepair: y, allowUpgradesOf: [a, c], config: {}}
         - {name: empties, csv: c.v1, namespace: "", channel: "", allowUpgradesOf: ""}
+        - {name: e, csv: e.v1, allowReinstall: true}
         - {name: d, csv: d.v1, version: 1.0.0+1, allowDowngrade: on, automaticIntermediateManualUpgrades: Y}
         - {name: automatic, installPlanApproval: Automatic, config: {nodeSelector: {a: b}}}
         - null

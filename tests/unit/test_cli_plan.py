@@ -1,15 +1,18 @@
 """What `plan` says of a sync."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
+from operators_installer.cli import rehearsal
 from tests.unit import objects
 from tests.unit.objects import csv, name_of
 from tests.unit.test_cli_requests import FakeCluster
 
 HOPS = {"automaticIntermediateManualUpgrades": True}
 HOLD = {"holdAtPin": True}
+REINSTALL = {**HOLD, "allowReinstall": True}
 AUTOMATIC = {"installPlanApproval": "Automatic"}
 
 
@@ -216,6 +219,43 @@ def test_raising_a_held_pin(fake):
     assert verdict["action"] == "upgrade"
     assert "set the guard" in verdict["changes"]
     assert "would refuse demo.v1.1.0 (IntermediateUpgradesDisabled)" in verdict["unknown"][0]
+
+
+def test_says_that_a_reinstall_may_come_unless_olm_has_offered_the_pin(fake):
+    install_with_offers(fake, demo="1.1.0")
+    assert plan(fake, operator("1.1.0", **REINSTALL))["unknown"] == []
+    verdict = plan(fake, operator("1.3.0", **REINSTALL, **HOPS))
+    assert verdict["action"] == "upgrade"
+    assert "allowReinstall: (unset) -> true" in verdict["changes"]
+    assert verdict["unknown"][-1].startswith("Whether the operator is reinstalled.")
+    assert "reinstall" not in str(plan(fake, operator("1.3.0", **HOLD, **HOPS))["unknown"])
+
+
+def test_a_reinstall_that_olm_has_shown_the_need_for_is_an_upgrade(fake):
+    words = (
+        "bundle demo-pin-guard requires an operator with package: demo and with version in range: "
+        ">1.0.0 <=1.1.0, clusterserviceversion demo-pin-guard exists and is not referenced by a subscription"
+    )
+    held = {"hold-at-pin": "true"}
+    fake.install("demo", "1.0.0", pin="1.1.0", annotations=held, conditions=[("ResolutionFailed", words)])
+    fake.add("clusterserviceversions", objects.guard("demo", "1.1.0", ">1.0.0 <=1.1.0"))
+    assert outcome(fake, operator("1.1.0", **HOLD)) == "NoUpgradePath"
+    verdict = plan(fake, operator("1.1.0", **REINSTALL))
+    assert verdict["action"] == "upgrade"
+    assert "delete the installed CSV, and keep its CRDs and custom resources" in verdict["changes"]
+
+
+def test_sets_the_guards_of_many_operators_in_a_few_rounds(fake, monkeypatch):
+    names = [f"p{index}" for index in range(40)]
+    for name in names:
+        fake.add_package(name)
+        fake.install(name, "1.0.0")
+    rounds = Mock(wraps=rehearsal.next_actions)
+    monkeypatch.setattr(rehearsal, "next_actions", rounds)
+    file = fake.write("values.yaml", {"operators": [operator("1.1.0", name, **HOLD) for name in names]})
+    verdicts = json.loads(fake.run("plan", "-f", file, "-o", "json").out)["operators"]
+    assert [(each["action"], each["changes"][-1]) for each in verdicts] == [("upgrade", "set the guard")] * 40
+    assert rounds.call_count <= 3
 
 
 def test_a_downgrade_needs_permission(fake):

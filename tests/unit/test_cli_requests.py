@@ -42,6 +42,7 @@ class FakeCluster:
     def __init__(self, folder, capsys):
         self.folder, self._capsys = folder, capsys
         self.items, self.packages, self.requests, self.failures = [], [], [], {}
+        self.failure_message = "not now"
         self.existing = {"namespaces/ops", "namespaces/olm", "catalogsources/catalog"}
         cluster = self
 
@@ -99,12 +100,14 @@ class FakeCluster:
         if "limit" not in query:
             return (200 if "/".join(path[-2:]) in self.existing else 404), {}
         if path[-1] in self.failures:
-            return self.failures[path[-1]], {"message": "not now"}
+            return self.failures[path[-1]], {"message": self.failure_message}
         if path[-1] == "packagemanifests":
             name = query.get("fieldSelector", "").removeprefix("metadata.name=")
             known = self.packages if query["labelSelector"].startswith("catalog=catalog,") else []
             return 200, {"items": [each for each in known if name in ("", each["status"]["packageName"])]}
         namespace = path[-2] if path[-3] == "namespaces" else ""
+        if (path[-1], namespace) in self.failures:
+            return self.failures[path[-1], namespace], {"message": "not here"}
         found = (item for plural, item in self.items if plural == path[-1])
         return 200, {"items": [each for each in found if namespace in ("", each["metadata"]["namespace"])]}
 
@@ -174,6 +177,12 @@ def test_a_refused_list_of_subscriptions_is_not_tried_again(fake, status, phrase
 def test_forbidden_in_all_namespaces_suggests_one(fake):
     fake.failures["subscriptions"] = 403
     fake.run("status", "-A").assert_error("in all namespaces", "use -n")
+
+
+def test_a_forbidden_impersonation_is_not_taken_for_a_missing_permission(fake):
+    fake.failures["subscriptions"] = 403
+    fake.failure_message = 'users "b" is forbidden: User "a" cannot impersonate resource "users"'
+    fake.run("status").assert_error('"a" cannot impersonate', "take `as` out")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import pytest
 from tests.unit import objects
 from tests.unit.test_cli_requests import FakeCluster
 
+HELD = {"hold-at-pin": "true"}
+
 
 @pytest.fixture
 def fake(tmp_path, capsys):
@@ -70,6 +72,83 @@ def test_repeats_a_refusal_that_only_the_last_job_saw(fake):
     condition = {"type": "Pinned", "status": "False", "reason": "NoUpgradePath", "message": "No upgrade."}
     fake.install("demo", "1.0.0", pin="1.2.0")["status"]["conditions"].append(condition)
     assert row(fake)["message"].endswith(" The last Job said NoUpgradePath: No upgrade.")
+
+
+@pytest.mark.parametrize(
+    ("pin", "reason", "expected"),
+    [
+        ("demo.v1.2.0", "NoUpgradePath", ("Blocked", "NoUpgradePath")),
+        ("demo.v1.2.0", "WaitingForOLM", ("Blocked", "WaitingForPlan")),
+        ("demo.v1.2.0", "PinChanged", ("Blocked", "WaitingForPlan")),
+        ("demo.v9.0.0", "CSVNotFound", ("Progressing", "WaitingForPlan")),
+        ("demo.v1.2.0-rc", "WaitingForOLM", ("Progressing", "WaitingForPlan")),
+    ],
+)
+def test_a_failed_job_counts_only_for_the_pin_that_it_had(fake, pin, reason, expected):
+    condition = {"type": "Pinned", "status": "False", "reason": reason, "message": f"{pin}: Words."}
+    fake.install("demo", "1.0.0", pin="1.2.0")["status"]["conditions"].append(condition)
+    found = row(fake)
+    assert (found["state"], found["reason"]) == expected
+
+
+def test_an_approved_pin_that_outlasts_its_job_is_still_progressing(fake):
+    condition = {"type": "Pinned", "status": "False", "reason": "Installing", "message": "demo.v1.0.0: Slow."}
+    fake.install("demo", "1.0.0", phase="Installing")["status"]["conditions"].append(condition)
+    assert row(fake)["state"] == "Progressing"
+
+
+def test_names_a_missing_guard(fake):
+    fake.install("demo", "1.0.0", annotations=HELD)
+    found = row(fake)
+    assert (found["state"], found["reason"]) == ("Blocked", "WaitingForGuard")
+    assert "its guard is missing" in found["message"]
+
+
+@pytest.mark.parametrize(
+    ("pin", "reason", "phrase"),
+    [
+        ("1.0.0", "WaitingForGuard", "demo-pin-guard requires >1.0.0 <=1.2.0, and not <=1.0.0"),
+        ("1.2.0", "NoUpgradePath", "no upgrade from there lies in the range >1.0.0 <=1.2.0"),
+    ],
+)
+def test_names_a_lower_bound_that_a_killed_approver_left(fake, pin, reason, phrase):
+    words = (
+        "constraints not satisfiable: bundle demo-pin-guard requires an operator with package: demo and with "
+        "version in range: >1.0.0 <=1.2.0, clusterserviceversion demo-pin-guard exists and is not referenced "
+        "by a subscription"
+    )
+    fake.add_package("other")
+    fake.install("demo", "1.0.0", pin=pin, annotations=HELD, conditions=[("ResolutionFailed", words)])
+    fake.install("other", "1.0.0", conditions=[("ResolutionFailed", words)])
+    fake.add("clusterserviceversions", objects.guard("demo", "1.2.0", ">1.0.0 <=1.2.0"))
+    demo, other = json.loads(fake.run("status", "-o", "json").out)["subscriptions"]
+    assert (demo["state"], demo["reason"], other["state"]) == ("Blocked", reason, "Ready")
+    assert phrase in demo["message"]
+    (warning,) = other["warnings"]
+    assert "The guard of demo has a lower bound that nothing satisfies" in warning["message"]
+
+
+def test_a_pin_that_needs_a_newer_cluster_is_blocked(fake):
+    words = "CSV version requirement not met: minKubeVersion (1.99.0) > server version (1.34.3)"
+    unmet = {
+        "kind": "ClusterServiceVersion",
+        "name": "demo",
+        "status": "PresentNotSatisfied",
+        "message": words,
+    }
+    fake.add("subscriptions", objects.subscription("demo", "1.0.0", "1.0.0"))
+    pending = objects.csv("demo", "1.0.0", "Pending", reason="RequirementsNotMet", requirementStatus=[unmet])
+    fake.add("clusterserviceversions", pending)
+    found = row(fake)
+    assert (found["state"], found["reason"]) == ("Blocked", "RequirementsNotMet")
+    assert words in found["message"]
+
+
+def test_a_channel_with_no_edge_from_the_installed_version_is_blocked(fake):
+    written = {"manager": "helm", "time": "2025-12-31T00:00:00Z", "fieldsV1": {"f:spec": {"f:channel": {}}}}
+    fake.install("demo", "1.0.0", pin="1.2.0")["metadata"]["managedFields"] = [written]
+    found = row(fake)
+    assert (found["state"], found["reason"]) == ("Blocked", "NoUpgradePath")
 
 
 def test_colour_only_on_a_terminal_and_never_from_the_cluster(fake, monkeypatch):

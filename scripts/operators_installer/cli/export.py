@@ -131,6 +131,7 @@ def _rules(subscription: Subscription) -> Json:
         names.ALLOW_UPGRADES_OF: list(pin.allow_upgrades_of),
         names.HOLD: pin.hold,
         names.ALLOW_DOWNGRADE: pin.allow_downgrade,
+        names.ALLOW_REINSTALL: pin.allow_reinstall and pin.hold,
     }
     chosen: Json = {RULE_KEYS[annotation]: value for annotation, value in rules.items() if value}
     return chosen if pin.self_repair else {**chosen, RULE_KEYS[names.SELF_REPAIR]: False}

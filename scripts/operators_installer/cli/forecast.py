@@ -45,7 +45,8 @@ def forecast(snapshot: Snapshot, pin: Pin, offers: Offers) -> Forecast:
         pending = [] if state.pin_approved else ["What OLM offers once the install under way has ended."]
         return Forecast(None, pending)
 
-    futures = {csv.name: _with_plan(snapshot, ours, csv, offers) for csv in offers.possible(ours)}
+    others = list(filter(None, map(offers.likeliest_for_neighbour, ours.neighbours())))
+    futures = {csv.name: _with_plan(snapshot, [*others, csv]) for csv in offers.possible(ours)}
     states = {name: _reworded(assess(future, pin)) for name, future in futures.items()}
     refused = {name: each for name, each in states.items() if each.is_problem}
     is_certain = offers.is_certain(ours)
@@ -69,10 +70,9 @@ def _reworded(state: State) -> State:
     return state._replace(message=state.message.replace(f"InstallPlan {_NAME}", "The next InstallPlan"))
 
 
-def _with_plan(snapshot: Snapshot, ours: Operator, offer: PlannedCsv, offers: Offers) -> Snapshot:
+def _with_plan(snapshot: Snapshot, offers: list[PlannedCsv]) -> Snapshot:
     """OLM puts what it offers anybody in the namespace into one plan."""
-    others = (offers.likeliest_for_neighbour(each) for each in ours.neighbours())
-    csvs = {each.package: each for each in (*filter(None, others), offer)}
+    csvs = {each.package: each for each in offers}
     generation = 1 + max((each.generation for each in snapshot.plans), default=0)
     plan = Plan(_NAME, "", "", generation, _AFTER_THE_SYNC, False, "RequiresApproval", "", (*csvs.values(),))
     subscriptions = (

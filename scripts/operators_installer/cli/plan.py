@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 
 from operators_installer.cli.catalogs import Catalogs
 from operators_installer.cli.chart import Rendered
@@ -11,8 +12,10 @@ from operators_installer.cli.offers import Offers
 from operators_installer.cli.projection import Projection, project
 from operators_installer.cli.reader import Reader
 from operators_installer.cli.rehearsal import rehearse
+from operators_installer.cli.releases import read_releases
 from operators_installer.cli.verdict import Sync, Verdict, judge
 from operators_installer.kube.resources import Resource
+from operators_installer.olm import parse
 from operators_installer.olm.model import Subscription
 
 NAMESPACES = Resource("", "v1", "namespaces")
@@ -24,8 +27,12 @@ def make_plan(reader: Reader, rendered: Rendered, warn: Callable[[str], None]) -
     wanted = defaultdict(list)
     for each in rendered.subscriptions:
         wanted[each.namespace].append(each)
+    contents = {namespace: reader.contents(namespace) for namespace in wanted}
+    listed = {(each.namespace, each.name) for each in rendered.subscriptions}
+    live = (parse.subscription(raw) for each in contents.values() for raw in each.subscriptions)
+    releases = read_releases(reader, (each for each in live if (each.namespace, each.name) in listed))
     projections = {
-        namespace: project(reader.contents(namespace), subscriptions, rendered.groups.get(namespace))
+        namespace: project(contents[namespace], subscriptions, rendered.groups.get(namespace), releases)
         for namespace, subscriptions in wanted.items()
     }
     everyone = (each for projection in projections.values() for each in projection.after.subscriptions)
@@ -34,27 +41,24 @@ def make_plan(reader: Reader, rendered: Rendered, warn: Callable[[str], None]) -
         raise catalogs.forbidden  # a gate that cannot see the catalog would pass any pin
     created = {group.name for group in rendered.groups.values() if group.creates_namespace}
 
+    lacks = cache(reader.lacks)
+
     def lacks_source(subscription: Subscription) -> bool:
         name, namespace = subscription.source, subscription.source_namespace
-        if namespace in created and reader.lacks(NAMESPACES, "", namespace):
+        if namespace in created and lacks(NAMESPACES, "", namespace):
             return False  # whatever brings the catalog cannot have run yet
-        return not (name and namespace) or reader.lacks(CATALOG_SOURCES, namespace, name)
+        return not (name and namespace) or lacks(CATALOG_SOURCES, namespace, name)
 
     verdicts = {}
     for namespace, projection in projections.items():
         projection = projection._replace(after=catalogs.added_to(projection.after))
-        ours = [each for each in projection.after.subscriptions if each.name in projection.edits]
-        pins = {each.name: each.declared_pin() for each in ours}
-        rehearsal = rehearse(
-            projection.after._replace(pins=tuple(pins.values())),
-            [pins[each.name] for each in ours if each.manual],
-        )
+        rehearsal = rehearse(projection.after)
         sync = Sync(projection, rehearsal, Offers(projection.before, catalogs), lacks_source)
         is_missing = (
-            namespace not in created and _looks_empty(projection) and reader.lacks(NAMESPACES, "", namespace)
+            namespace not in created and _looks_empty(projection) and lacks(NAMESPACES, "", namespace)
         )
-        for name, pin in pins.items():
-            verdict = verdicts[namespace, name] = judge(sync, pin)
+        for pin in projection.after.pins:
+            verdict = verdicts[namespace, pin.subscription] = judge(sync, pin)
             if is_missing:
                 verdict.warnings.append(
                     f"Namespace {namespace} does not exist, and these values do not create it. "

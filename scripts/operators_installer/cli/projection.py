@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from operators_installer.cli.chart import RULE_KEYS, SPEC_KEYS, WantedGroup, WantedSubscription
+from operators_installer.cli import unapplied
+from operators_installer.cli.chart import RULE_KEYS, WantedGroup, WantedSubscription
 from operators_installer.cli.reader import Contents
+from operators_installer.cli.releases import Release, ReleaseKey, release_key
+from operators_installer.cli.settings import VALUE_KEYS, Settings, pin_with, settings_of, subscription_with
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
@@ -23,35 +26,47 @@ class Edit(NamedTuple):
     is_new: bool
     fields: frozenset[str]  # of its spec
     descriptions: list[str]
+    missed: tuple[str, ...] = ()  # the settings that Helm will not apply
+    may_be_missed: bool = False
+    conflict: str = ""
 
 
 class Projection(NamedTuple):
     before: Snapshot
-    after: Snapshot
+    after: Snapshot  # with the values' pins
     edits: dict[str, Edit]  # by Subscription
     group_change: str
 
 
-def project(contents: Contents, wanted: list[WantedSubscription], group: WantedGroup | None) -> Projection:
+def project(
+    contents: Contents,
+    wanted: list[WantedSubscription],
+    group: WantedGroup | None,
+    releases: dict[ReleaseKey | None, Release],
+) -> Projection:
     before = contents.snapshot()
     subscriptions = {each.name: each for each in before.subscriptions if not each.deleting}
-    specs = {fields.text(raw, "metadata", "name"): raw.get("spec") for raw in contents.subscriptions}
+    raws = {fields.text(raw, "metadata", "name"): raw for raw in contents.subscriptions}
     # OLM puts a failed resolution on every Subscription of the namespace, so a new one gets it too.
     failures = [each.condition(_RESOLUTION_FAILED) for each in subscriptions.values()]
     shared_conditions = tuple(filter(None, failures))[:1]
 
-    edits, mended = {}, []
+    edits, mended, pins = {}, [], []
     for each in wanted:
         live = subscriptions.get(each.name)
-        metadata = {"name": each.name, "namespace": each.namespace, "annotations": each.rules}
-        rendered = parse.subscription({"metadata": metadata, "spec": each.spec})
+        settings = settings_of({"metadata": {"annotations": each.rules}, "spec": each.spec})
+        pins.append(pin_with(settings, each.name))
         if live is None:
+            rendered = subscription_with(settings, each.name, each.namespace)
             edits[each.name] = Edit(True, frozenset(), ["create the Subscription"])
             subscriptions[each.name] = rendered._replace(
                 spec_changed=SYNC_TIME, last_updated=SYNC_TIME, conditions=shared_conditions
             )
         else:
-            edits[each.name] = _compare(live, specs[each.name], each)
+            edits[each.name], applied = _edit(
+                raws[each.name], live, settings, releases.get(release_key(live))
+            )
+            rendered = subscription_with(applied, each.name, each.namespace)
             subscriptions[each.name] = _updated(live, rendered, edits[each.name].fields)
         if live is None or edits[each.name].fields - {"config"}:
             mended.append(live or rendered)
@@ -61,7 +76,9 @@ def project(contents: Contents, wanted: list[WantedSubscription], group: WantedG
     if group:
         groups[group.name] = {"metadata": {"name": group.name}, "spec": group.spec}
     after = before._replace(
-        subscriptions=tuple(subscriptions.values()), groups=tuple(map(parse.group, groups.values()))
+        subscriptions=tuple(subscriptions.values()),
+        groups=tuple(map(parse.group, groups.values())),
+        pins=tuple(pins),
     )
     return Projection(before, without_failures_of(after, mended), edits, group_change)
 
@@ -99,40 +116,36 @@ def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]
     )
     if changed & {"source", "sourceNamespace"}:
         return updated._replace(conditions=())
-    if changed & {"channel", "startingCSV"}:
-        # Another bundle will be unpacked.
-        conditions = (each for each in live.conditions if each.get("type") != "BundleUnpackFailed")
-        return updated._replace(conditions=tuple(conditions))
-    return updated
+    # Another bundle will be unpacked.
+    outdated = {"BundleUnpackFailed"} if changed & {"channel", "startingCSV"} else set()
+    if "channel" in changed:
+        outdated.add("ChannelDeprecated")
+    return updated._replace(
+        conditions=tuple(each for each in live.conditions if each.get("type") not in outdated)
+    )
 
 
-def _compare(live: Subscription, live_spec: object, wanted: WantedSubscription) -> Edit:
-    old = {field: fields.text(live_spec, field) for field in SPEC_KEYS}
-    old["installPlanApproval"] = "Manual" if live.manual else "Automatic"
-    changed = [field for field in SPEC_KEYS if old[field] != wanted.spec[field]]
-    descriptions = [_describe(SPEC_KEYS[field], old[field], wanted.spec[field]) for field in changed]
-    if _essence(fields.field(live_spec, "config")) != _essence(wanted.spec.get("config")):
-        changed.append("config")
-        descriptions.append("change config")  # not its values, which may be secret
-    for annotation, key in RULE_KEYS.items():
-        old_rule, new_rule = live.annotations.get(annotation, ""), wanted.rules.get(annotation, "")
-        if old_rule != new_rule:
-            descriptions.append(_describe(key, old_rule, new_rule))
-    return Edit(False, frozenset(changed), descriptions)
+def _edit(raw: Json, live: Subscription, wanted: Settings, release: Release | None) -> tuple[Edit, Settings]:
+    """Also gives the settings that the Subscription will have."""
+    old, missed = settings_of(raw), unapplied.missed_next_time(raw, wanted, release)
+    new = {key: old[key] if key in missed else value for key, value in wanted.items()}
+    changed = [key for key in new if old[key] != new[key]]
+    in_spec = frozenset(key for key in changed if key not in RULE_KEYS)
+    edit = Edit(
+        is_new=False,
+        fields=in_spec,
+        descriptions=[_describe(key, old[key], new[key]) for key in changed],
+        missed=tuple(missed),
+        may_be_missed=not missed and unapplied.may_be_missed(raw, wanted, release),
+        conflict=unapplied.conflict(live, in_spec, release),
+    )
+    return edit, new
 
 
-def _describe(key: str, old: str, new: str) -> str:
-    return f"{key}: {old or '(unset)'} -> {new or '(unset)'}"
-
-
-def _essence(value: object) -> object:
-    """Without empty fields, which the API server drops and adds as it sees fit."""
-    if isinstance(value, dict):
-        pairs = ((key, _essence(item)) for key, item in value.items())
-        return {key: item for key, item in pairs if item is not None} or None
-    if isinstance(value, list):
-        return [_essence(item) for item in value] or None
-    return None if value == "" else value
+def _describe(key: str, old: object, new: object) -> str:
+    if key == "config":
+        return "change config"  # not its values, which may be secret
+    return f"{VALUE_KEYS[key]}: {old or '(unset)'} -> {new or '(unset)'}"
 
 
 def _compare_group(live: Json | None, wanted: WantedGroup) -> str:

@@ -73,6 +73,13 @@ class Reader:
             return error.status == 404
         return False
 
+    def if_readable(self, resource: Resource, namespace: str, **selectors: str) -> list[Json] | None:
+        """For evidence that the commands can do without, so None is no cause for a warning."""
+        try:
+            return self.api(namespace).within(_FIRST_ANSWER_SECONDS).list(resource, dict, **selectors).items
+        except ApiError:
+            return None
+
     def api(self, namespace: str) -> Api:
         patience = _PATIENCE_SECONDS if self._transport.has_answered else _FIRST_ANSWER_SECONDS
         return Api(self._transport, namespace, lambda: patience)

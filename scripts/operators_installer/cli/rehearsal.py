@@ -6,13 +6,16 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from operators_installer.cli.projection import without_failures_of
-from operators_installer.decision import assess, next_actions
+from operators_installer.decision import next_actions
 from operators_installer.decision.pacing import Cause
+from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.reasons import Reason
+from operators_installer.decision.state import assess_in
+from operators_installer.decision.view import Namespace
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Write
 from operators_installer.olm import names, parse
-from operators_installer.olm.model import Guard, Pin, Snapshot, Subscription
+from operators_installer.olm.model import Guard, Snapshot, Subscription
 from operators_installer.olm.resources import CSVS, PLANS
 from operators_installer.olm.writes import Action, RestGuard, SetGuard
 
@@ -32,22 +35,35 @@ class Rehearsal(NamedTuple):
     repairs: dict[str, list[Reason]]  # by Subscription
 
 
-def rehearse(snapshot: Snapshot, pins: list[Pin]) -> Rehearsal:
+def rehearse(snapshot: Snapshot) -> Rehearsal:
     repairs: dict[str, list[Reason]] = defaultdict(list)
-    for _ in range(2 * len(REPAIRS) * max(len(pins), 1)):
-        states = {pin.subscription: assess(snapshot, pin) for pin in pins}
-        proposal = next(
-            (each for each in next_actions(snapshot, states) if each.cause.pace.reason in REPAIRS), None
+    served = [pin.subscription for pin in snapshot.pins if pin.manual]
+    for _ in range(2 * len(REPAIRS) * len(served)):
+        proposals, before = _next_repairs(snapshot, served), snapshot
+        for proposal in proposals:
+            owner, reason = proposal.subscription, proposal.cause.pace.reason
+            # Every upgrade has its plan made afresh, so that is no news.
+            if reason not in repairs[owner] and proposal.cause is not Cause.PLAN_IS_OLD:
+                repairs[owner].append(reason)
+            snapshot = _after(snapshot, proposal.action)
+        owners = {each.subscription for each in proposals}
+        snapshot = without_failures_of(
+            snapshot, [each for each in snapshot.subscriptions if each.name in owners]
         )
-        if proposal is None:
+        if snapshot == before:
             break
-        owner, reason = proposal.subscription, proposal.cause.pace.reason
-        # Every upgrade has its plan made afresh, so that is no news.
-        if reason not in repairs[owner] and proposal.cause is not Cause.PLAN_IS_OLD:
-            repairs[owner].append(reason)
-        snapshot = _after(snapshot, proposal.action)
-        snapshot = without_failures_of(snapshot, filter(None, [snapshot.subscription(owner)]))
     return Rehearsal(snapshot, repairs)
+
+
+def _next_repairs(snapshot: Snapshot, served: list[str]) -> list[Proposal]:
+    """All the guards at once, as the approver sets them. Any other repair can change what the rest need."""
+    namespace = Namespace(snapshot)
+    states = {name: assess_in(namespace, name) for name in served}
+    proposals = [each for each in next_actions(snapshot, states) if each.cause.pace.reason in REPAIRS]
+    guards = [
+        each for each in proposals if each.cause.pace.reason in (Reason.GUARD_SET, Reason.GUARD_REMOVED)
+    ]
+    return guards or proposals[:1]
 
 
 def _after(snapshot: Snapshot, action: Action) -> Snapshot:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from operators_installer.cli.status import Row
 from operators_installer.cli.terminal import one_line, table
@@ -24,7 +24,7 @@ def status_json(rows: list[Row]) -> Json:
                 "newest": row.newest or None,
                 "guard": row.guard or None,
                 **row.standing._asdict(),
-                "warnings": [{"reason": each.reason.value, "message": each.message} for each in row.warnings],
+                "warnings": [each._asdict() for each in row.warnings],
             }
             for row in rows
         ]
@@ -49,11 +49,15 @@ def status_text(rows: list[Row], namespace: str) -> list[str]:
     ]
     first = 1 if namespace else 0
     lines = table(header[first:], [each[first:] for each in cells], "STATE")
+    # What stops a namespace or a shared Job is said once, for all that it concerns.
+    concerned = defaultdict(list)
     for row in rows:
         notes = [row.standing.message] if row.standing.state not in ("Ready", "Unknown") else []
         notes += (f"warning: {each.reason}: {each.message}" for each in row.warnings)
         for note in notes:
-            lines += ["", one_line(f"{row.subscription.namespace}/{row.subscription.name}: {note}")]
+            concerned[note].append(f"{row.subscription.namespace}/{row.subscription.name}")
+    for note, operators in concerned.items():
+        lines += ["", one_line(f"{', '.join(operators)}: {note}")]
     return lines
 
 

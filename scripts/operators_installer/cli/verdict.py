@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from operators_installer.cli import findings
+from operators_installer.cli import findings, unapplied
 from operators_installer.cli.forecast import forecast, operator_in
 from operators_installer.cli.offers import Offers
 from operators_installer.cli.projection import Projection
 from operators_installer.cli.rehearsal import REPAIRS, Rehearsal
 from operators_installer.decision import assess, diagnose
-from operators_installer.decision.phases import Phase, State, refused, stuck
+from operators_installer.decision.phases import Notice, Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
 from operators_installer.olm.model import Pin, Subscription
@@ -53,24 +53,22 @@ class _Judge:
         self._ours = operator_in(self._snapshot, pin)
         self._edit = sync.projection.edits[pin.subscription]
         self._repairs = sync.rehearsal.repairs.get(pin.subscription, [])
-        installed = operator_in(sync.projection.after, pin).installed
-        self._installed = installed.name if installed else ""
+        self._unrepaired = operator_in(sync.projection.after, pin)
+        self._installed = self._unrepaired.installed.name if self._unrepaired.installed else ""
         self._unknown: list[str] = []
+        self._notices: list[Notice] = []
         self._warnings: list[str] = []
 
     def verdict(self) -> Verdict:
         subscription = self._ours.subscription
-        target = self._pin.csv if subscription.manual else self._automatic_target()
+        target = self._pin.csv if self._pin.manual else self._automatic_target()
         is_moving = target != self._installed or not self._installed
         refusal = diagnose.group_problem(self._ours.namespace.require_groups()) or (
-            self._refusal_by_the_jobs(is_moving)
-            if subscription.manual
-            else self._automatic_failure(is_moving)
+            self._refusal_by_the_jobs(is_moving) if self._pin.manual else self._automatic_failure(is_moving)
         )
-        if not is_moving and self._edit.fields & _CATALOG_FIELDS and not refusal:
-            problem = self._catalog_problem("")
-            if problem and problem.message not in self._warnings:
-                self._warnings.append(f"The operator keeps running, but OLM will fail: {problem.message}")
+        if not refusal:
+            self._notices += findings.deprecations(self._ours, target)
+            self._notices += [] if is_moving else self._trouble_ahead()
         if not self._installed and not refusal:
             self._unknown.append("Its dependencies, and whether it supports the OperatorGroup's targets.")
 
@@ -84,11 +82,11 @@ class _Judge:
         elif not self._installed:
             action = "install"
         elif is_moving:
-            action = "downgrade" if Reason.CSV_REMOVED in self._repairs else "upgrade"
+            action = "downgrade" if self._goes_down() else "upgrade"
         elif changes:
             action = "update"
         else:
-            is_starting = subscription.manual and assess(self._snapshot, self._pin).phase is not Phase.RUNNING
+            is_starting = self._pin.manual and assess(self._snapshot, self._pin).phase is not Phase.RUNNING
             action = "install" if is_starting else "nothing"
         return Verdict(
             subscription.namespace,
@@ -100,12 +98,42 @@ class _Judge:
             refusal.message if refusal else "",
             changes,
             self._unknown,
-            self._warnings,
+            self._all_warnings(refusal),
         )
+
+    def _goes_down(self) -> bool:
+        installed = self._unrepaired.installed
+        is_removed = Reason.CSV_REMOVED in self._repairs
+        return is_removed and installed is not None and self._unrepaired.seems_past_pin(installed)
+
+    def _trouble_ahead(self) -> list[Notice]:
+        """For an operator that stays as it is. The Jobs cannot see a missing catalog until OLM says so."""
+        is_edited = bool(self._edit.fields & _CATALOG_FIELDS)
+        subscription = self._ours.subscription
+        if is_edited:
+            problem = self._catalog_problem("")
+        else:
+            is_gone = not self._ours.channel() and self._sync.lacks_source(subscription)
+            problem = _no_source(subscription) if is_gone else None
+        is_news = problem and all(each.reason is not problem.reason for each in self._notices)
+        return [Notice(problem.reason, problem.message)] if problem and is_news else []
+
+    def _all_warnings(self, refusal: State | None) -> list[str]:
+        edit, missed = self._edit, ""
+        if edit.missed and not (refusal and refusal.reason is Reason.PIN_CHANGED):
+            explanation = unapplied.explain_missed(self._ours, edit.missed)
+            missed = f"A plain upgrade will not apply these values. {explanation}"
+        elif edit.may_be_missed:
+            before = operator_in(self._sync.projection.before, self._pin)
+            missed = f"A plain upgrade may not apply these values. {diagnose.difference(before)}"
+        notices = [each for each in dict.fromkeys(self._notices) if each.reason is not Reason.PIN_CHANGED]
+        notices += [Notice(Reason.PIN_CHANGED, missed)] if missed else []
+        told = [f"{each.reason}: {each.message}" for each in notices]
+        return [*told, *filter(None, [edit.conflict]), *self._warnings]
 
     def _refusal_by_the_jobs(self, is_moving: bool) -> State | None:
         state = assess(self._snapshot, self._pin)
-        self._warnings += (each.message for each in state.warnings)
+        self._notices += state.warnings
         if state.is_problem:
             if not self._may_be_mended(state):
                 return state
@@ -120,6 +148,11 @@ class _Judge:
             return problem
         refusal, unknown = forecast(self._snapshot, self._pin, self._sync.offers)
         self._unknown += unknown
+        if unknown and not refusal and self._pin.allow_reinstall and self._ours.installed:
+            self._unknown.append(
+                f"Whether the operator is reinstalled. If OLM has no upgrade to {self._pin.csv}, "
+                "`allowReinstall` deletes the installed CSV and installs the pin afresh."
+            )
         return refusal
 
     def _may_be_mended(self, state: State) -> bool:
@@ -165,14 +198,19 @@ class _Judge:
                     f"Whether the catalog has {csv_name}: OLM lists only the channel's head."
                 )
         elif self._sync.lacks_source(subscription):
-            message = f"There is no CatalogSource {source}. Correct `source` and `sourceNamespace`."
-            return stuck(Reason.CATALOG_UNAVAILABLE, message)
+            return _no_source(subscription)
         else:
             self._unknown.append(
                 f"Whether catalog {source} has the package, channel and CSV: it shows no PackageManifests "
                 f"in namespace {subscription.namespace}."
             )
         return None
+
+
+def _no_source(subscription: Subscription) -> State:
+    source = f"{subscription.source_namespace}/{subscription.source}"
+    message = f"There is no CatalogSource {source}. Correct `source` and `sourceNamespace`."
+    return stuck(Reason.CATALOG_UNAVAILABLE, message)
 
 
 def _second_subscription(ours: Operator, installed: str) -> State:
