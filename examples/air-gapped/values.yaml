@@ -1,6 +1,7 @@
 # The only image that the chart runs. Any with Python 3.9 or newer will do.
+# By digest it is NAME@sha256:..., which is the only form that an ImageDigestMirrorSet redirects.
 installPlanApproverAndVerifyJobsImage: mirror.example.com/ubi9/python-312-minimal:9.7
-# Must exist in each operator's namespace. Leave it out if the nodes can pull by themselves.
+# Must exist in each operator's namespace, or in jobNamespace. Leave it out if the nodes can pull by themselves.
 installPlanApproverAndVerifyJobsImagePullSecret: mirror-credentials
 
 operatorGroups:
