@@ -13,6 +13,9 @@ from tests.chart.rendering import CODE, mounted_config_maps, operator
 from tests.chart.shapes import copy_chart
 
 
+UNINSTALL = {"operatorDefaults": {"deleteCSVOnUninstall": True}}
+
+
 def spread(count, **values):
     return {"operators": [operator(namespace=f"space-{index}") for index in range(count)], **values}
 
@@ -46,9 +49,9 @@ def chart_with_large_code(tmp_path_factory):
 def test_every_job_mounts_the_whole_code(helm):
     whole = {f"code.bz2.{index:02}": base64.b64decode(part) for index, part in enumerate(CODE["parts"])}
     whole["operators_installer.py"] = CODE["loader"].encode()
-    rendered = helm.render(spread(3))
-    assert [mounted_files(rendered, job) for job in rendered.all("Job")] == [whole] * 6
-    assert len(rendered.all("ConfigMap")) == 3 * len(CODE["parts"])
+    rendered = helm.render(spread(3, **UNINSTALL))
+    assert [mounted_files(rendered, job) for job in rendered.all("Job")] == [whole] * 9
+    assert len(rendered.all("ConfigMap")) == 6 * len(CODE["parts"])
 
 
 def test_loader_joins_more_than_ten_parts(helm, chart_with_large_code, tmp_path):
@@ -63,11 +66,11 @@ def test_loader_joins_more_than_ten_parts(helm, chart_with_large_code, tmp_path)
 @pytest.mark.parametrize("hooks", [True, False])
 def test_gzip_folds_a_further_copy_of_any_size(helm, chart_with_large_code, hooks):
     def stored(count):
-        values = spread(count, approveManualInstallPlanViaHook=hooks)
+        values = spread(count, approveManualInstallPlanViaHook=hooks, **UNINSTALL)
         return len(gzip.compress(helm.render(values, chart=chart_with_large_code).text.encode()))
 
     first = stored(1)
-    assert (stored(5) - first) / 4 < first / 40
+    assert (stored(5) - first) / 4 < first / 20
 
 
 @pytest.mark.parametrize("hooks", [True, False])

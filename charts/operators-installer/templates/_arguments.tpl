@@ -10,7 +10,7 @@
 {{- range $namespace, $served := $job.served -}}
   {{- $operator := first $served -}}
   {{- $neighbours := get $root.resolved.operatorsIn $namespace -}}
-  {{- if $job.uninstall -}}
+  {{- if eq $job.role "uninstall" -}}
     {{- $flags = merge $flags (dict
       "namespace" $namespace
       "subscription" $operator.name

@@ -6,7 +6,7 @@ backoffLimit: {{ .job.backoffLimit }}
 {{- with .job.deadline }}
 activeDeadlineSeconds: {{ . }}
 {{- end }}
-{{- if and .job.sync $resolved.hooks }}
+{{- if and (eq .job.event "sync") $resolved.hooks }}
 {{- /* Helm leaves a hook's Job behind for its log, and never removes it on uninstall. */}}
 ttlSecondsAfterFinished: 86400
 {{- end }}
@@ -33,6 +33,16 @@ template:
     restartPolicy: Never
     serviceAccountName: {{ .job.account }}
     {{- $resolved.podSettings | nindent 4 }}
+    {{- with $resolved.code.parts }}
+    volumes:
+      - name: code
+        projected:
+          sources:
+            {{- range . }}
+            - configMap:
+                name: {{ get . $.job.event }}
+            {{- end }}
+    {{- end }}
     containers:
       - name: {{ .job.role }}
         image: {{ required "installPlanApproverAndVerifyJobsImage is required: give an image with Python 3.9 or newer." .root.Values.installPlanApproverAndVerifyJobsImage | toJson }}
@@ -75,16 +85,6 @@ affinity:
 {{- with .Values.priorityClassName }}
 priorityClassName: {{ toJson . }}
 {{- end }}
-{{- with .resolved.code.configMaps }}
-volumes:
-  - name: code
-    projected:
-      sources:
-        {{- range . }}
-        - configMap:
-            name: {{ .name }}
-        {{- end }}
-{{- end }}
 {{- end -}}
 
 {{- define "operators-installer.containerSettings" -}}
@@ -112,7 +112,7 @@ resources:
 securityContext:
   {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- if .resolved.code.configMaps }}
+{{- if .resolved.code.parts }}
 workingDir: /opt/operators-installer
 volumeMounts:
   - name: code

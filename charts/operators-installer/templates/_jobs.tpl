@@ -4,7 +4,7 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
   served                              its operators, by namespace
   backoffLimit, deadline              a deadline of 0 is none
   needsOwnJob                         whether its pod reads the Job
-  sync or uninstall, wave, weight     when it runs
+  event, wave, weight                 when it runs; the event is sync or uninstall
 */}}
 {{- define "operators-installer.resolveJobs" -}}
 {{- $_ := set .resolved "syncJobs" list -}}
@@ -47,7 +47,7 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
   {{- end -}}
   {{- $job := dict
     "role" $role "name" $account "namespace" $first.jobNamespace "account" $account
-    "team" $first.team "served" $served "holds" $holds "sync" true "wave" $wave "run" "" -}}
+    "team" $first.team "served" $served "holds" $holds "event" "sync" "wave" $wave "run" "" -}}
   {{- include "operators-installer.addWidestLimits" (list $job $operators) -}}
   {{- $jobs = append $jobs $job -}}
 {{- end -}}
@@ -108,6 +108,6 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
 {{- $job := dict
   "role" "uninstall" "name" $name "namespace" $operator.jobNamespace "account" $name
   "served" (dict $operator.namespace (list $operator))
-  "backoffLimit" 3 "deadline" 240 "needsOwnJob" true "uninstall" true "weight" -40 -}}
+  "backoffLimit" 3 "deadline" 240 "needsOwnJob" true "event" "uninstall" "weight" -40 -}}
 {{- $_ := set $root.resolved "uninstallJobs" (append $root.resolved.uninstallJobs $job) -}}
 {{- end -}}

@@ -38,33 +38,32 @@ Sets `supportWeight`, for the permissions and the code, and `lastJob`.
 
 {{/*
 The annotations that say when a Job, or something that it needs, is created and removed. Takes a dict of
-  root, wave and weight; sync and uninstall, for the Jobs that it serves; keep, for a Job's log.
+  root, event, wave and weight; keep, for a Job's log.
 */}}
 {{- define "operators-installer.lifecycle" -}}
 {{- $annotations := dict -}}
-{{- $events := list -}}
-{{- if .sync -}}
+{{- $helmEvents := "" -}}
+{{- if eq .event "uninstall" -}}
+  {{- $helmEvents = "pre-delete" -}}
+{{- else -}}
   {{- $_ := set $annotations "argocd.argoproj.io/sync-wave" (toString .wave) -}}
   {{- if .root.resolved.hooks -}}
-    {{- $events = list "post-install" "post-upgrade" "post-rollback" -}}
+    {{- $helmEvents = "post-install,post-upgrade,post-rollback" -}}
     {{- /* Not PostSync: a first install is Progressing until it is approved, so that phase would never come. */ -}}
     {{- $_ := set $annotations "argocd.argoproj.io/hook" "Sync" -}}
-    {{- $_ := set $annotations "argocd.argoproj.io/hook-delete-policy" "BeforeHookCreation,HookSucceeded" -}}
+    {{- /* To Argo CD, HookFailed means that the sync failed. Helm's hook-failed would mean this very resource. */ -}}
+    {{- $_ := set $annotations "argocd.argoproj.io/hook-delete-policy" (print "BeforeHookCreation,HookSucceeded" (ternary ",HookFailed" "" (not .keep))) -}}
   {{- end -}}
 {{- end -}}
-{{- /* What an ordinary Job needs is an ordinary resource, and is still there at the uninstall. */ -}}
-{{- if and .uninstall (or $events (not .sync)) -}}
-  {{- $events = append $events "pre-delete" -}}
-{{- end -}}
-{{- if $events -}}
-  {{- $_ := set $annotations "helm.sh/hook" (join "," $events) -}}
+{{- if $helmEvents -}}
+  {{- $_ := set $annotations "helm.sh/hook" $helmEvents -}}
   {{- $_ := set $annotations "helm.sh/hook-weight" (toString .weight) -}}
   {{- $_ := set $annotations "helm.sh/hook-delete-policy" (ternary "before-hook-creation,hook-succeeded" "before-hook-creation" (not .keep)) -}}
 {{- end -}}
 {{- toYaml $annotations -}}
 {{- end -}}
 
-{{/* The same for the permissions and the code. Takes a dict of root, sync and uninstall. */}}
+{{/* The same for the permissions and the code. Takes a dict of root and event. */}}
 {{- define "operators-installer.supportLifecycle" -}}
-{{- include "operators-installer.lifecycle" (dict "root" .root "sync" .sync "uninstall" .uninstall "wave" -45 "weight" .root.resolved.supportWeight) -}}
+{{- include "operators-installer.lifecycle" (dict "root" .root "event" .event "wave" -45 "weight" .root.resolved.supportWeight) -}}
 {{- end -}}

@@ -37,7 +37,7 @@ kind: Role
 {{ include "operators-installer.permissionMetadata" . }}
 rules:
 {{- with get .job.served .namespace }}
-  {{- if $.job.uninstall }}
+  {{- if eq $.job.role "uninstall" }}
     {{- include "operators-installer.uninstallRules" (first .) | nindent 2 }}
   {{- else }}
     {{- include "operators-installer.watchAndReportRules" . | nindent 2 }}
@@ -51,7 +51,7 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     resourceNames: [{{ .job.name }}]
-    verbs: [get{{ if .job.uninstall }}, patch{{ end }}]
+    verbs: [get{{ if eq .job.role "uninstall" }}, patch{{ end }}]
 {{- end }}
 {{- end -}}
 

@@ -9,10 +9,11 @@ metadata:
   labels:
     {{- get $.resolved.labels .role | nindent 4 }}
   annotations:
-    {{- include "operators-installer.lifecycle" (dict "root" $ "sync" .sync "uninstall" .uninstall "wave" .wave "weight" .weight "keep" .sync) | nindent 4 }}
+    {{- $uninstalls := eq .event "uninstall" }}
+    {{- include "operators-installer.lifecycle" (dict "root" $ "event" .event "wave" .wave "weight" .weight "keep" (not $uninstalls)) | nindent 4 }}
     {{- /* Flux's controller panics on this annotation. Only the helm program has a GitCommit; Helm as a library has none. */}}
-    {{- if and (or .uninstall $.resolved.hooks) $.Capabilities.HelmVersion.GitCommit }}
-    helm.sh/hook-output-log-policy: hook-failed{{ if .uninstall }},hook-succeeded{{ end }}
+    {{- if and (or $uninstalls $.resolved.hooks) $.Capabilities.HelmVersion.GitCommit }}
+    helm.sh/hook-output-log-policy: hook-failed{{ if $uninstalls }},hook-succeeded{{ end }}
     {{- end }}
 spec:
   {{- include "operators-installer.jobSpec" (dict "root" $ "job" .) | nindent 2 }}

@@ -1,7 +1,7 @@
 {{- include "operators-installer.resolve" . }}
 {{- range $jobs := compact (list .resolved.syncJobs .resolved.uninstallJobs) }}
 {{- $first := first $jobs }}
-{{- $annotations := include "operators-installer.supportLifecycle" (dict "root" $ "sync" $first.sync "uninstall" $first.uninstall) }}
+{{- $annotations := include "operators-installer.supportLifecycle" (dict "root" $ "event" $first.event) }}
 
 {{- /* Each account gets a Role and a binding wherever it has work, and beside its Job if it reads that. */}}
 {{- $accounts := list }}
@@ -17,7 +17,7 @@
   {{- end }}
 {{- end }}
 
-{{- if and $.resolved.jobNamespace (or $.resolved.hooks $first.uninstall) }}
+{{- if and $.resolved.jobNamespace (or $.resolved.hooks (eq $first.event "uninstall")) }}
 {{- /*
 Helm spends time on every hook, and a List is one. It creates neighbours of one kind side by side.
 Argo CD takes a List apart, so the items have the annotations too.

@@ -12,13 +12,13 @@ tests:
           content:
             helm.sh/hook: post-install,post-upgrade,post-rollback
             argocd.argoproj.io/hook: Sync
-            argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
   - it: creates permissions and code first, and removes them afterwards
     templates: [rbac.yaml, code.yaml]
     asserts:
       - equal: {path: &weight 'metadata.annotations["helm.sh/hook-weight"]', value: "-45"}
       - equal: {path: &wave 'metadata.annotations["argocd.argoproj.io/sync-wave"]', value: "-45"}
       - equal: {path: &policy 'metadata.annotations["helm.sh/hook-delete-policy"]', value: "before-hook-creation,hook-succeeded"}
+      - equal: {path: &argoPolicy 'metadata.annotations["argocd.argoproj.io/hook-delete-policy"]', value: "BeforeHookCreation,HookSucceeded,HookFailed"}
   - it: runs all approvers before any verifier, and those that make guards first
     template: jobs.yaml
     set:
@@ -35,6 +35,7 @@ tests:
     template: jobs.yaml
     asserts:
       - equal: {path: *policy, value: before-hook-creation}
+      - equal: {path: *argoPolicy, value: "BeforeHookCreation,HookSucceeded"}
       - equal: {path: spec.ttlSecondsAfterFinished, value: 86400}
   - it: asks for no log where Helm is a library, as here and in Flux, whose controller would panic
     template: jobs.yaml

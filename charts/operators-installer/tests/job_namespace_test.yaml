@@ -28,7 +28,7 @@ tests:
           path: metadata.annotations
           value: &hook
             argocd.argoproj.io/hook: Sync
-            argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+            argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
             argocd.argoproj.io/sync-wave: "-45"
             helm.sh/hook: post-install,post-upgrade,post-rollback
             helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded

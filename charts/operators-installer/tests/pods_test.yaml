@@ -72,7 +72,7 @@ tests:
   - it: puts fullnameOverride before each name
     set: {fullnameOverride: team}
     asserts:
-      - matchRegex: {path: metadata.name, pattern: "^team-(demo-(approver|verifier|uninstall)|operators-installer-code-[0-9]+)-[0-9a-f]{10}$"}
+      - matchRegex: {path: metadata.name, pattern: "^team-(demo-(approver|verifier|uninstall)|operators-(installer|uninstall)-code-[0-9]+)-[0-9a-f]{10}$"}
   - it: mounts the code, of which only a namespace that has a Job gets a copy
     set:
       operators.near: {name: near, installPlanApproval: Manual, csv: near.v1.0.0}

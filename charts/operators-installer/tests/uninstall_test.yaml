@@ -7,7 +7,7 @@ set:
 tests:
   - it: adds pre-delete hooks that no sync runs
     asserts: &onlyOnDelete
-      - equal: {path: &hook 'metadata.annotations["helm.sh/hook"]', value: pre-delete}
+      - equal: {path: 'metadata.annotations["helm.sh/hook"]', value: pre-delete}
       - equal: {path: 'metadata.annotations["helm.sh/hook-delete-policy"]', value: "before-hook-creation,hook-succeeded"}
       - notExists: {path: 'metadata.annotations["argocd.argoproj.io/hook"]'}
       - {template: jobs.yaml, hasDocuments: {count: 1}}
@@ -24,19 +24,6 @@ tests:
           path: spec.template.spec.containers[0].args
           value: [uninstall, --namespace=home, --release=release, --release-namespace=home, --subscription=demo, --transport=stdlib]
       - equal: {path: spec.activeDeadlineSeconds, value: 240}
-  - it: shares the code with a Manual operator's hooks
-    template: code.yaml
-    set:
-      operators.demo: &manual {installPlanApproval: Manual, csv: demo.v1.0.0}
-    asserts:
-      - equal: {path: *hook, value: "post-install,post-upgrade,post-rollback,pre-delete"}
-  - it: leaves the code an ordinary resource for a Manual operator's ordinary Jobs
-    template: code.yaml
-    set:
-      approveManualInstallPlanViaHook: false
-      operators.demo: *manual
-    asserts:
-      - notExists: {path: *hook}
   - it: adds nothing when it is off
     set: {operators.demo.deleteCSVOnUninstall: false}
     asserts:
