@@ -1,17 +1,20 @@
 """How large a release can be, and how long Helm takes to render one."""
 
 import itertools
+import json
+import subprocess
 import time
 
 from tests.bench.stage import fresh_site
 from tests.chart.release_size import SECRET_LIMIT, spread, stored_size
-from tests.chart.rendering import HELMS, Helm
+from tests.cluster import tools
+from tests.support.paths import CHART
 
 
 def release_size():
     figures = {}
     with fresh_site() as site:
-        for hooks, helm in itertools.product((True, False), HELMS):
+        for hooks, helm in itertools.product((True, False), ("helm", "helm4")):
             mode, values = (
                 f"hooks {'on' if hooks else 'off'}, {helm}",
                 {"approveManualInstallPlanViaHook": hooks},
@@ -44,7 +47,8 @@ def _estimated_limit(cluster, helm, **values):
 
 
 def template():
-    helm, shared = Helm("helm"), spread(200)
+    command = [tools.path("helm"), "template", CHART, "--values", "-"]
+    shared = spread(200)
     shared["operators"] = [{**each, "namespace": "shared"} for each in shared["operators"]]
     cases = {
         **{f"{count} operators in {count} namespaces": spread(count) for count in (50, 100, 200)},
@@ -54,6 +58,6 @@ def template():
     figures = {}
     for label, values in cases.items():
         start = time.time()
-        helm.template(values).check_returncode()
+        subprocess.run(command, input=json.dumps(values), stdout=subprocess.DEVNULL, text=True, check=True)
         figures[f"helm template, {label} (s)"] = time.time() - start
     return figures

@@ -61,16 +61,16 @@ class Helm:
         self.program = tools.path(name)
 
     def render(self, values, *flags, **options):
-        result = self.template(values, *flags, **options)
+        result = self._template(values, *flags, **options)
         assert result.returncode == 0, result.stderr.decode()
         return Manifests(result.stdout.decode())
 
     def refusal(self, values, *flags, **options):
-        result = self.template(values, *flags, **options)
+        result = self._template(values, *flags, **options)
         assert result.returncode != 0, "the values were accepted"
         return result.stderr.decode()
 
-    def template(self, values, *flags, chart=CHART, release="release", namespace="home"):
+    def _template(self, values, *flags, chart=CHART, release="release", namespace="home"):
         command = [self.program, "template", release, chart, "--namespace", namespace, "--values", "-"]
         file = values if isinstance(values, bytes) else json.dumps(values, ensure_ascii=False).encode()
         return subprocess.run([*command, *flags], input=file, capture_output=True, check=False)
