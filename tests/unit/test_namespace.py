@@ -151,9 +151,9 @@ def test_stale_plan_is_superseded_where_a_generated_subscription_waits_for_it(ge
     ("changes", "is_old", "self_repair", "kind"),
     [
         ({}, False, True, Approve),
-        ({"spec_changed": "3"}, False, True, Replan),
-        ({"catalog_changed": "3"}, False, True, Replan),
-        ({}, True, True, Replan),
+        ({"spec_changed": "3"}, False, True, Reset),
+        ({"catalog_changed": "3"}, False, True, Reset),
+        ({}, True, True, Reset),
         ({}, True, False, Approve),
     ],
 )

@@ -75,14 +75,13 @@ def _approval(ours: Operator, judgement: Judgement) -> Proposal:
 
 
 def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:
+    """A superseded plan stays open to approval by hand, so one that is known to be wrong goes if it can."""
     judgement = _judgement(ours, state)
-    why, cause = (
-        judgement.stale or judgement.predates,
-        Cause.PLAN_IS_STALE if judgement.stale else Cause.PLAN_IS_OLD,
-    )
-    return repairs.delete_plans(ours, [judgement.plan], why, cause) or repairs.supersede_plan(
-        ours, judgement.plan, why
-    )
+    plan, why = judgement.plan, judgement.stale
+    if not why:
+        return repairs.supersede_plan(ours, plan, judgement.predates, Cause.PLAN_IS_OLD)
+    deletion = repairs.delete_plans(ours, [plan], why, Cause.PLAN_IS_STALE)
+    return deletion or repairs.supersede_plan(ours, plan, why, Cause.PLAN_MUST_STAY)
 
 
 def _retry_failed_plan(ours: Operator, state: State) -> Proposal | None:
@@ -152,13 +151,18 @@ def _finish(ours: Operator, state: State) -> Proposal | None:
 def _come_to_rest(ours: Operator) -> Proposal | None:
     """Clears away what OLM planned before the guard was there."""
     subscription, pin = ours.subscription, ours.pin.csv
-    offers = [each for each in judge_pending_plans(ours) if each.csv.name != pin] if ours.planned else []
+    pending = judge_pending_plans(ours)
+    offers = [each for each in pending if each.csv.name != pin]
     stale = [each for each in offers if each.stale]
-    if stale and (
-        deletion := repairs.delete_plans(
-            ours, [each.plan for each in stale], stale[0].stale, Cause.PLAN_IS_STALE
-        )
-    ):
+    awaited = {each.plan for each in ours.namespace.subscriptions}
+    latest = max((plan.generation for plan, _ in ours.planned if plan.approved), default=0)
+    superseded = [
+        each.plan for each in pending if each.plan.name not in awaited and each.plan.generation < latest
+    ]
+    deletion = repairs.delete_plans(
+        ours, [each.plan for each in stale], stale[0].stale if stale else "", Cause.PLAN_IS_STALE
+    ) or repairs.delete_plans(ours, superseded, "a later plan has superseded it", Cause.PLAN_IS_SUPERSEDED)
+    if deletion:
         return deletion
     is_settled = ours.installed and subscription.installed_csv == pin and len(ours.csvs) == 1
     if not is_settled or len(offers) > len(stale) or guard.later_twins(ours):

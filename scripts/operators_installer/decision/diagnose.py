@@ -183,12 +183,15 @@ def blamed_guards(ours: Operator) -> list[Operator]:
 
 
 def failure_is_over(ours: Operator) -> bool:
-    """The condition outlasts its cause: a replaced CSV that has gone, or a guard that has changed."""
+    """The condition outlasts its cause: a Subscription or a replaced CSV has gone, or a guard has changed."""
     namespace = ours.namespace
     present = {csv.name for csv in namespace.csvs}
     guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}
     of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
-    return bool(of_guards - guards) or any(csv.replaces not in present for csv in being_replaced(ours))
+    gone = ours.failure.unsatisfiable - set(namespace.operators)
+    return bool(gone or of_guards - guards) or any(
+        csv.replaces not in present for csv in being_replaced(ours)
+    )
 
 
 def failure_will_pass(ours: Operator) -> bool:
@@ -224,9 +227,7 @@ def _resolution_fix(ours: Operator) -> str:
 
 
 def olm_failure(ours: Operator) -> State | None:
-    subscription = ours.subscription
-    unpacking = subscription.complaint("BundleUnpacking")
-    words = subscription.complaint("BundleUnpackFailed") or (unpacking if "pull failed" in unpacking else "")
+    words = ours.subscription.complaint("BundleUnpackFailed")
     fix = next((f" {fix}" for phrase, fix in UNPACK_ADVICE if phrase in words), "")
     no_plan = stuck(Reason.UNPACK_FAILED, f"OLM cannot turn a bundle into a plan.{olm_says(words)}{fix}")
     return resolution_failure(ours) or (no_plan if words else None)

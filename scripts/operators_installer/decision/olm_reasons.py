@@ -138,11 +138,10 @@ RESOLUTION_ADVICE: tuple[tuple[str, str], ...] = (
     ("is deprecated", "The catalog forbids installing that bundle. Pin another version."),
 )
 
-# By a phrase in the conditions BundleUnpackFailed and BundleUnpacking.
+# By a phrase in the condition BundleUnpackFailed.
 _RETRY_UNPACK = "then delete the failed unpack Job in the catalog's namespace."
 UNPACK_ADVICE: tuple[tuple[str, str], ...] = (
     ("ensuring InstallPlan", "Mend the quota or the policy that keeps OLM from creating the plan."),
     ("BackoffLimitExceeded", f"Mend what the unpack pod's log names, {_RETRY_UNPACK}"),
     ("DeadlineExceeded", f"Make the bundle image pullable, {_RETRY_UNPACK}"),
-    ("pull failed", "Make the bundle image pullable, and OLM carries on."),
 )

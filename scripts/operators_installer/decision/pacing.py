@@ -36,7 +36,8 @@ class Cause(Enum):
     CSV_IS_ORPHANED = Pace(Reason.CSV_ADOPTED, 1, _OVERWRITTEN, "OLM writes a new status first")
     CSV_IS_UNRECORDED = Pace(Reason.CSV_ADOPTED, 15, _OVERWRITTEN, "OLM nearly always records it")
 
-    PLAN_IS_OLD = Pace(Reason.PLAN_REPLACED, 0, 5, "its age is a fact")
+    PLAN_IS_OLD = Pace(Reason.PLAN_REPLACED, 0.1, _OVERWRITTEN, "its age is a fact; a reset supersedes it")
+    PLAN_IS_SUPERSEDED = Pace(Reason.PLAN_REPLACED, 0, 5, "nothing waits for it")
     PLAN_IS_STALE = Pace(Reason.PLAN_REPLACED, 0.5, 5, "plans, CSVs and statuses change one by one")
     PLAN_FAILED = Pace(Reason.PLAN_REPLACED, 0, 2, "a third plan would fail as well")
     PLAN_MUST_STAY = Pace(Reason.PLAN_REPLACED, 1, _OVERWRITTEN, "a reset supersedes it")

@@ -109,10 +109,27 @@ def _unmet_dependency(ours: Operator) -> str:
     return ""
 
 
+def _unresolvable(ours: Operator, other: Operator) -> str:
+    """OLM's silence proves nothing: it may not have resolved since this neighbour's values changed."""
+    subscription = other.subscription
+    if other.installed and len(other.csvs) > 1:
+        return f"OLM makes no plan in this namespace until {other.installed.name} runs."
+    problem = diagnose.not_in_catalog(other, without_olm=True)
+    needs_its_csv = subscription.starting_csv and not other.installed
+    if problem and (needs_its_csv or problem.reason is not Reason.CSV_NOT_FOUND):
+        return f"Subscription {other.name} would keep OLM from resolving. {problem.message}"
+    if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
+        return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
+    # While two CSVs of ours exist, nobody gets a plan.
+    if not (other.installed or other.planned or len(ours.csvs) > 1):
+        return f"OLM has yet to show that it can install {other.name}."
+    return ""
+
+
 def _neighbour_in_the_way(ours: Operator) -> str:
     for other in ours.neighbours():
-        if other.installed and len(other.csvs) > 1:
-            return f"OLM makes no plan in this namespace until {other.installed.name} runs."
+        if why := _unresolvable(ours, other):
+            return why
     blockers = list(filter(None, (_future_blocker(ours, other) for other in ours.neighbours())))
     if not blockers:
         return ""

@@ -34,17 +34,13 @@ def delete_plans(ours: Operator, plans: list[Plan], why: str, cause: Cause) -> P
     doomed = tuple(plan for plan in plans if may_be_deleted(ours.namespace, plan))
     if not doomed or not ours.may_replan:
         return None
-    message = (
-        f"Deleted InstallPlan {', '.join(plan.name for plan in doomed)}, so that OLM plans afresh: {why}."
-    )
-    return Proposal(cause, ours.name, Replan(doomed), message)
+    message = f"Deleted InstallPlan {', '.join(plan.name for plan in doomed)}: {why}."
+    return Proposal(cause, ours.name, Replan(doomed), message, wakes=cause is not Cause.PLAN_IS_SUPERSEDED)
 
 
-def supersede_plan(ours: Operator, plan: Plan, why: str) -> Proposal | None:
-    message = (
-        f"Had OLM plan afresh: {why}. InstallPlan {plan.name} stays, as a dependency's Subscription needs it."
-    )
-    resetting = reset(ours, Cause.PLAN_MUST_STAY)
+def supersede_plan(ours: Operator, plan: Plan, why: str, cause: Cause) -> Proposal | None:
+    resetting = reset(ours, cause)
+    message = f"Had OLM make a new plan in place of InstallPlan {plan.name}: {why}."
     return resetting._replace(message=message) if resetting else None
 
 
