@@ -3,7 +3,7 @@ apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
   name: operators
-  namespace: argocd
+  namespace: argocd  # on OpenShift GitOps: openshift-gitops
 spec:
   project: default
   destination:
@@ -18,6 +18,9 @@ spec:
         operatorGroups:
           - name: cert-manager
             createNamespace: true
+            # Lets the default instance of OpenShift GitOps create Jobs there. Other instances ignore it.
+            namespaceLabels:
+              argocd.argoproj.io/managed-by: openshift-gitops
         operators:
           - name: cert-manager
             channel: stable

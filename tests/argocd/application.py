@@ -43,6 +43,15 @@ class Application:
             }
         )
 
+    def create_from_example(self, file, server):
+        """As it is written, but for where Git, the cluster, Argo CD and the catalogs are."""
+        self.commit()
+        example = yaml.safe_load((EXAMPLES / file).read_text().replace("openshift-marketplace", "olm"))
+        example["metadata"] = {"name": self.name, "namespace": NAMESPACE}
+        example["spec"]["source"]["repoURL"] = self._repository.url
+        example["spec"]["destination"]["server"] = server
+        self._api.create(example)
+
     def status(self):
         return self._api.get("Application", self.name, NAMESPACE).get("status", {})
 

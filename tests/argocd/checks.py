@@ -19,6 +19,13 @@ def assert_no_hook_is_left(site):
     wait_until(lambda: not any(site.list(kind, labels=OURS) for kind in kinds), "the hooks to be deleted")
 
 
+def assert_only_the_job_outlives_a_failure(site, role):
+    kinds = "ServiceAccount", "Role", "RoleBinding", "ConfigMap"
+    wait_until(lambda: not any(site.list(kind, labels=OURS) for kind in kinds), "the permissions to go")
+    pods = site.list("Pod", labels=f"app.kubernetes.io/component={role}")
+    assert any(site.api.logs(pod["metadata"]["name"], site.namespace) for pod in pods)
+
+
 def assert_second_sync_changes_nothing(site, app, hooks):
     def state():
         objects = [each for kind in ("Subscription", "ClusterServiceVersion") for each in site.list(kind)]

@@ -2,7 +2,12 @@
 
 import pytest
 
-from tests.argocd.checks import HOOKS, assert_no_hook_is_left, exit_codes
+from tests.argocd.checks import (
+    HOOKS,
+    assert_no_hook_is_left,
+    assert_only_the_job_outlives_a_failure,
+    exit_codes,
+)
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.release import Release
 from tests.support.site import LOOP_OFF, LOOP_ON, deadline, linear
@@ -38,6 +43,8 @@ def assert_fails_twice(site, app, hooks, role, message, options=()):
         assert app.subscription_health("demo")["status"] == "Degraded"
         assert app.subscription_health("demo")["message"].startswith(message)
         assert exit_codes(site)[role].count(3) == (attempt if hooks else 1)
+        if hooks:
+            assert_only_the_job_outlives_a_failure(site, role)
 
 
 def assert_next_sync_passes(site, app, hooks, operator, options=()):
