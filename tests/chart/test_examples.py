@@ -58,7 +58,15 @@ def assert_pins_cert_manager(manifests):
 
 def test_every_example_has_a_test_here():
     folders = {each.name for each in EXAMPLES.iterdir() if each.is_dir()}
-    assert folders == {"air-gapped", "argocd", "flux", "kustomize", "migrating", "parent-chart"}
+    assert folders == {
+        "air-gapped",
+        "argocd",
+        "flux",
+        "installer-role",
+        "kustomize",
+        "migrating",
+        "parent-chart",
+    }
 
 
 def test_both_snippets_hold_the_health_check_unchanged():

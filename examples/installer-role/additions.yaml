@@ -1,0 +1,30 @@
+# For holdAtPin. Bind it beside operators-installer, in the namespaces of the held operators.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-hold-at-pin
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [clusterserviceversions]
+    verbs: [create, patch]
+---
+# For approveManualInstallPlanViaHook: false, which renders an empty Secret beside the Jobs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-no-hooks
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [watch, patch]
+---
+# For createNamespace. A namespace that does not exist yet can hold no RoleBinding,
+# so this role and all the others then need a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-create-namespace
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch, create, patch, delete]
