@@ -22,18 +22,22 @@ LISTED = {
 class Viewer:
     def __init__(self, site, capsys):
         self._site, self._capsys = site, capsys
-        rules = [
-            {"apiGroups": [group], "resources": kinds, "verbs": ["list"]} for group, kinds in LISTED.items()
-        ]
         site.create("v1", "ServiceAccount", "viewer")
-        site.create(f"{RBAC}/v1", "Role", "viewer", rules=rules)
-        subjects = [{"kind": "ServiceAccount", "name": "viewer", "namespace": site.namespace}]
-        role = {"apiGroup": RBAC, "kind": "Role", "name": "viewer"}
-        site.create(f"{RBAC}/v1", "RoleBinding", "viewer", subjects=subjects, roleRef=role)
+        self.user = f"system:serviceaccount:{site.namespace}:viewer"
+        self.may_list(site, "viewer", LISTED)
         path = site.api.path("ServiceAccount", site.namespace, "viewer", "token")
         self._kubeconfig = site.folder / "viewer-kubeconfig"
         token = site.api.request("POST", path, {"spec": {}})["status"]["token"]
         write_kubeconfig(site.cluster.state, self._kubeconfig, token)
+
+    def may_list(self, site, name, listed):
+        rules = [
+            {"apiGroups": [group], "resources": kinds, "verbs": ["list"]} for group, kinds in listed.items()
+        ]
+        site.create(f"{RBAC}/v1", "Role", name, rules=rules)
+        subjects = [{"kind": "ServiceAccount", "name": "viewer", "namespace": self._site.namespace}]
+        role = {"apiGroup": RBAC, "kind": "Role", "name": name}
+        site.create(f"{RBAC}/v1", "RoleBinding", name, subjects=subjects, roleRef=role)
 
     def run(self, *arguments):
         code = main([*map(str, arguments), "--kubeconfig", str(self._kubeconfig), "-n", self._site.namespace])
@@ -49,9 +53,8 @@ class Viewer:
         return [tuple(row[field] for field in fields) for row in rows]
 
     def verbs(self):
-        user = f"system:serviceaccount:{self._site.namespace}:viewer"
         lines = self._site.cluster.audit_log.read_text().splitlines()
-        return {json.loads(line)["verb"] for line in lines if f'"username":"{user}"' in line}
+        return {json.loads(line)["verb"] for line in lines if f'"username":"{self.user}"' in line}
 
 
 def test_plan_foretells_what_the_jobs_do(bare_site, release, capsys):

@@ -127,7 +127,7 @@ def test_status_names_a_subscription_that_its_release_no_longer_has(fake):
     install(fake, GOOD, ("failed", GOOD), ("deployed",))
     (warning,) = row(fake)["warnings"]
     assert warning["reason"] == "LeftBehind"
-    assert warning["message"].endswith("kubectl delete subscriptions.operators.coreos.com demo -n ops")
+    assert warning["message"].endswith("kubectl delete subscriptions.operators.coreos.com demo -n ops`.")
 
 
 @pytest.mark.parametrize(

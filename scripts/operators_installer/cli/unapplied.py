@@ -87,8 +87,8 @@ def left_behind(subscription: Subscription, release: Release | None) -> str:
     if not release or release.newest.status != "deployed" or release.newest.settings_for(subscription):
         return ""
     return (
-        f"Its Helm release no longer has Subscription {subscription.name}. To remove it, run: kubectl delete "
-        f"subscriptions.operators.coreos.com {subscription.name} -n {subscription.namespace}"
+        f"Its Helm release no longer has Subscription {subscription.name}. To remove it, run `kubectl delete "
+        f"subscriptions.operators.coreos.com {subscription.name} -n {subscription.namespace}`."
     )
 
 
