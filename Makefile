@@ -9,7 +9,7 @@ PYTEST_ARGS ?=
 ENGINE ?= $(firstword $(foreach engine,buildah podman docker,$(if $(shell command -v $(engine)),$(engine))))
 CHART_VERSION = $(shell sed -n 's/^version: //p' charts/operators-installer/Chart.yaml)
 
-.PHONY: help demo test test-quick lint test-e2e test-argocd test-image bench format generate
+.PHONY: help demo test test-quick lint test-e2e test-argocd test-flux test-image bench format generate
 .PHONY: image package set-version tools cluster-up cluster-down cluster-catalog
 
 help: ## List these targets
@@ -43,6 +43,10 @@ test-e2e: $(VENV) ## Run the end-to-end tests and ct install on real OLM
 test-argocd: $(VENV) ## Run the tests on real Argo CD
 	$(CLUSTER) tools cluster gitops
 	$(BIN)/pytest tests/argocd --numprocesses 3 --dist worksteal $(PYTEST_ARGS)
+
+test-flux: $(VENV) ## Run the tests on real Flux
+	$(CLUSTER) tools cluster flux
+	$(BIN)/pytest tests/flux $(PYTEST_ARGS)
 
 test-image: $(VENV) ## Build the image on a local base and run it against the cluster (needs root and buildah)
 	$(CLUSTER) tools cluster

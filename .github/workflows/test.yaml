@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, test-argocd, test-image, demo]
+        target: [test, test-argocd, test-flux, test-image, demo]
     env:
       TARGET: ${{ matrix.target }}
     steps:

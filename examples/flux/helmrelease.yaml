@@ -25,7 +25,15 @@ spec:
       sourceRef:
         kind: GitRepository
         name: cluster
-  # No remediation: it uninstalls or rolls back the release, and neither undoes what OLM has installed.
+  # Try again with an upgrade. Remediation would uninstall or roll back, and neither undoes what OLM has installed.
+  install:
+    strategy:
+      name: RetryOnFailure
+  upgrade:
+    strategy:
+      name: RetryOnFailure
+  driftDetection:
+    mode: enabled
   values:
     operatorGroups:
       - name: cert-manager
@@ -39,6 +47,7 @@ spec:
         installPlanApproval: Manual
         csv: cert-manager.v1.16.5
     operatorDefaults:
+      holdAtPin: true
       automaticIntermediateManualUpgrades: true
       installPlanApproverWaitLoopInsideJob: true
       installPlanApproverActiveDeadlineSeconds: 10m

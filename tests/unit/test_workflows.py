@@ -15,7 +15,7 @@ FILES = sorted((ROOT / ".github/workflows").iterdir())
 WORKFLOWS = {file.stem: yaml.safe_load(file.read_text()) for file in FILES}
 JOBS = {f"{name}/{key}": job for name, flow in WORKFLOWS.items() for key, job in flow["jobs"].items()}
 STEPS = [step for job in JOBS.values() for step in job.get("steps", [])]
-TARGETS = ["test", "test-argocd", "test-image", "demo"]
+TARGETS = ["test", "test-argocd", "test-flux", "test-image", "demo"]
 
 
 def test_actionlint_finds_nothing():
