@@ -4,6 +4,7 @@ import select
 import socket
 import ssl
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -60,7 +61,8 @@ class _Tunnel(_Handler):
         self.end_headers()
         if not is_known:
             return
-        with socket.create_connection(self.server.api_server.server_address) as upstream:
+        address = self.server.api_server.server_address
+        with socket.create_connection(address) as upstream, suppress(ConnectionError):
             other_end = {self.connection: upstream, upstream: self.connection}
             while True:
                 source = select.select(list(other_end), [], [])[0][0]
