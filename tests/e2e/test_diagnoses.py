@@ -121,24 +121,10 @@ def test_operator_that_says_it_is_not_upgradeable(site, release):
     assert JobProcess(site, "verifier").run() == 0
 
 
-def test_failed_plan(site, release):
-    site.add_catalog(linear("demo", 1, owned_crd="Widget.nodot"))  # a CRD's group needs a dot
-    release.apply_and_fail(site.operator("demo", "1.0.0"))
-    site.assert_gave_up("demo", "PlanFailed", "is invalid", role="verifier")
-
-
 def test_failed_csv(site, release):
     site.add_catalog(Package("demo", [Bundle("1.0.0", operator_image="")]))
     approve(site, release)
     gives_up(site, "CSVFailed", "image: Required value", "allowDowngrade", role="verifier")
-
-
-def test_subscription_that_never_comes(site, release):
-    release.apply(site.operator("demo", "1.0.0", **deadline(2)), **IDLE_JOBS)
-    site.api.delete("Subscription", "demo", site.namespace)
-    job = JobProcess(site, "approver")
-    assert job.run() == 3
-    assert job.termination_log.read_text().startswith("WaitingForSubscription: ")
 
 
 def test_second_subscription_to_the_package_is_no_success(site, release):

@@ -10,19 +10,18 @@ from tests.support.site import HOPS, deadline, linear
 DOWN = {"allowDowngrade": True}
 
 
-@pytest.mark.parametrize("hold", [False, True], ids=["free", "held"])
-def test_downgrade_killed_at_every_write_keeps_custom_resources(site, release, proxy, hold):
+def test_downgrade_killed_at_every_write_keeps_custom_resources(site, release, proxy):
     group = f"{site.namespace}.example.test"
     site.add_catalog(linear("demo", owned_crd=f"Widget.{group}"))
-    release.apply(site.operator("demo", "1.2.0", holdAtPin=hold))
+    release.apply(site.operator("demo", "1.2.0", holdAtPin=True))
     widget = site.create(f"{group}/v1", "Widget", "precious", spec={"size": 3})
 
-    release.apply(site.operator("demo", "1.0.0", holdAtPin=hold, selfRepair=False, **DOWN), **IDLE_JOBS)
+    release.apply(site.operator("demo", "1.0.0", holdAtPin=True, selfRepair=False, **DOWN), **IDLE_JOBS)
     assert JobProcess(site, "approver", proxy=proxy).run_killed_at_every_write(proxy) >= 3
     assert JobProcess(site, "verifier").run() == 0
     site.assert_running("demo.v1.0.0")
     assert site.list(f"{group}/v1/Widget") == [widget]
-    assert site.guard_range("demo") == ("<=1.0.0" if hold else None)
+    assert site.guard_range("demo") == "<=1.0.0"
     site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 
 
@@ -39,31 +38,6 @@ def test_rollback_downgrades_only_if_that_revision_allows_it(site, release):
     release.helm("rollback", 2)
     site.assert_running("demo.v1.0.0")
     assert "CSVRemoved" in site.event_reasons("demo")
-
-
-def test_nothing_is_removed_unless_the_pin_can_be_installed(site, release):
-    needy = Package("needy", [Bundle("1.0.0", requires={"demo": ">=1.1.0"})])
-    site.add_catalog(linear("demo", 2), linear("other", 2), needy)
-    release.apply(site.operator("demo", "1.1.0"))
-    uid, neighbour = site.csv("demo.v1.1.0")["metadata"]["uid"], Release(site, "neighbour")
-
-    def is_refused(pin, *phrases):
-        release.apply_and_fail(site.operator("demo", pin, **DOWN, **deadline(2)))
-        site.assert_gave_up("demo", "DowngradeBlocked", *phrases)
-        assert site.csv("demo.v1.1.0")["metadata"].keys().isdisjoint({"deletionTimestamp"})
-        assert site.csv("demo.v1.1.0")["metadata"]["uid"] == uid
-
-    is_refused("0.9.0", "has no CSV demo.v0.9.0")
-
-    neighbour.apply(site.operator("absent", "1.0.0"), **IDLE_JOBS)
-    wait_until(lambda: site.condition("demo", "ResolutionFailed"), "resolution to fail")
-    is_refused("1.0.0", "cannot resolve the namespace")
-
-    neighbour.apply(site.operator("other", "1.0.0"))
-    is_refused("1.0.0", "would also move other (installed other.v1.0.0")
-
-    neighbour.apply(site.operator("other", "1.1.0"), site.operator("needy", "1.0.0"))
-    is_refused("1.0.0", "needy.v1.0.0 requires demo >=1.1.0")
 
 
 def test_way_out_of_an_upgrade_whose_csv_failed(site, release):

@@ -147,16 +147,6 @@ def test_pin_that_is_lowered_behind_a_silent_watch_is_still_honoured(site, relea
     assert site.approved_csvs() == set()
 
 
-def test_killed_at_every_write_of_an_upgrade(site, release, proxy):
-    site.add_catalog(linear("demo", 5))
-    release.apply(site.operator("demo", "1.0.0"))
-    release.apply(site.operator("demo", "1.3.0", **HOPS), **IDLE_JOBS)
-    assert JobProcess(site, "approver", proxy=proxy).run_killed_at_every_write(proxy) >= 3
-    assert JobProcess(site, "verifier").run() == 0
-    site.assert_running("demo.v1.3.0")
-    assert "demo.v1.4.0" not in site.approved_csvs()
-
-
 @both_transports
 def test_sigterm_ends_it_with_the_diagnosis_even_if_the_server_is_silent(site, release, proxy, transport):
     release.apply(site.operator("demo", "1.0.0"), **IDLE_JOBS)

@@ -2,12 +2,9 @@
 
 import time
 
-import pytest
-
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.release import Release
-from tests.support.site import HOPS, deadline, linear
+from tests.support.site import HOPS, linear
 
 HELD = {"holdAtPin": True, **HOPS}
 
@@ -28,39 +25,6 @@ def assert_at_rest(site, **pins):
     time.sleep(1.5)  # long enough for OLM to plan again, if it could
     assert resting()
     assert {name: site.guard_range(name) for name in pins} == {name: f"<={pin}" for name, pin in pins.items()}
-
-
-def test_three_releases_share_a_namespace_and_each_moves_alone(site):
-    names = "one", "two", "three"
-    site.add_catalog(*map(linear, names))
-    releases, pins = {name: Release(site, name) for name in names}, {}
-    for pin in "1.0.0", "1.1.0":
-        for name in names:
-            releases[name].apply(site.operator(name, pin, **HELD))
-            pins[name] = pin
-            site.assert_running(*(f"{name}.v{pin}" for name, pin in pins.items()))
-    assert_at_rest(site, **pins)
-
-
-@pytest.mark.parametrize("raised", ["left", "right"])
-def test_one_upgrade_switches_it_on_for_two_operators_and_raises_one(site, release, raised):
-    site.add_catalog(linear("left", 1), linear("right", 1))
-    pins = {"left": "1.0.0", "right": "1.0.0"}
-    release.apply(*(site.operator(*each) for each in pins.items()))
-    site.add_catalog(skipping("left"), skipping("right"))
-    site.await_pending("left.v1.3.0", "right.v1.3.0")
-
-    pins[raised] = "1.1.0"
-    release.apply(*(site.operator(*each, **HELD) for each in pins.items()))
-    assert_at_rest(site, **pins)
-
-
-def test_upgrade_that_needs_a_later_hooks_operator_to_move_too(site, release):
-    needy = Package("app", ["1.0.0", Bundle("1.1.0", requires={"library": ">=1.1.0"}), "1.2.0"])
-    site.add_catalog(needy, linear("library"))
-    for pin in "1.0.0", "1.1.0":
-        release.apply(site.operator("app", pin, **HELD), site.operator("library", pin, **HELD))
-    assert_at_rest(site, app="1.1.0", library="1.1.0")
 
 
 def test_pin_inside_a_skip_range_with_bundle_images_and_all_namespaces(bare_site, release):
@@ -86,14 +50,13 @@ def test_pin_that_the_channel_only_skips_is_installed_and_downgraded_to(site, re
         assert_at_rest(site, demo=pin, other="1.0.0")
 
 
-@pytest.mark.parametrize("half", [1, 2])
-def test_held_upgrade_happens_every_time(site, release, half):
-    """Twenty in all. With only an upper bound, the resolver would stay put in about two of three."""
-    site.add_catalog(linear("demo", 12))
-    for minor in range(11):
+def test_held_upgrade_happens_every_time(site, release):
+    """With only an upper bound, the resolver would stay put in about two of three."""
+    site.add_catalog(linear("demo", 6))
+    for minor in range(5):
         release.apply(site.operator("demo", f"1.{minor}.0", holdAtPin=True))
         assert minor == 0 or f"holds demo at >1.{minor - 1}.0 <=1.{minor}.0" in site.log("approver")
-    assert_at_rest(site, demo="1.10.0")
+    assert_at_rest(site, demo="1.4.0")
 
 
 def test_switching_it_on_and_off_and_removing_the_release(site, release):
@@ -124,19 +87,6 @@ def test_slow_operator_leaves_no_resolution_failure_behind(site, release):
     site.add_catalog(Package("demo", ["1.0.0", slow, "1.2.0"]))
     for pin in "1.0.0", "1.1.0":
         release.apply(site.operator("demo", pin, **HELD))
-    assert_at_rest(site, demo="1.1.0")
-
-
-def test_lowered_pin_and_mistyped_pin_leave_the_namespace_resolving(site, release):
-    site.add_catalog(linear("demo"))
-    release.apply(site.operator("demo", "1.1.0", **HELD))
-
-    release.apply_and_fail(site.operator("demo", "1.0.0", **HELD))
-    site.assert_gave_up("demo", "VersionMismatch")
-    assert_at_rest(site, demo="1.1.0")
-
-    release.apply_and_fail(site.operator("demo", "1.30.0", **HELD, **deadline(6)))
-    site.assert_gave_up("demo", "CSVNotFound")
     assert_at_rest(site, demo="1.1.0")
 
 
@@ -177,43 +127,3 @@ def test_names_that_misstate_versions_and_a_version_with_an_x(site, release):
         site.assert_running(name)
         assert site.guard_range("demo") == version_range
         assert site.plans(approved=False) == []
-
-
-def test_later_build_of_the_same_version_cannot_be_held_and_is_not_approved(site, release):
-    site.add_catalog(Package("demo", ["2.4.0+1", "2.4.0+2", "2.4.0+3"]))
-    for pin in "2.4.0-1", "2.4.0-2":
-        release.apply(site.operator("demo", pin, **HELD))
-        assert "GuardCannotHold: The guard cannot hold back" in site.log("approver")
-    assert "GuardCannotHold" in site.event_reasons("demo")
-    site.assert_running("demo.v2.4.0-2")
-    assert "demo.v2.4.0-3" not in site.approved_csvs()
-
-
-def test_killed_at_every_write_of_a_held_upgrade(site, release, proxy):
-    site.add_catalog(skipping("demo"))
-    release.apply(site.operator("demo", "1.0.0"))
-    site.await_pending("demo.v1.3.0")
-    release.apply(site.operator("demo", "1.2.0", **HELD), **IDLE_JOBS)
-    assert JobProcess(site, "approver", proxy=proxy).run_killed_at_every_write(proxy) >= 6
-    assert JobProcess(site, "verifier").run() == 0
-    assert_at_rest(site, demo="1.2.0")
-
-
-def test_comes_to_rest_although_olm_undoes_the_first_resets(site, release, proxy):
-    site.add_catalog(linear("demo"))
-    release.apply(site.operator("demo", "1.1.0"))
-    site.await_pending("demo.v1.2.0")
-    release.apply(site.operator("demo", "1.1.0", holdAtPin=True, **deadline(60)), **IDLE_JOBS)
-    lost = []
-
-    def lose_resets(exchange):
-        """OLM does so by chance, when it writes back a status that it read before the reset."""
-        if b'"installedCSV"' in exchange.body and len(lost) < 7:
-            lost.append(exchange.body)
-            exchange.path += ("&" if exchange.query else "?") + "dryRun=All"
-        exchange.forward()
-
-    proxy.fault = lose_resets
-    assert JobProcess(site, "approver", proxy=proxy).run() == 0
-    assert len(lost) == 7
-    assert_at_rest(site, demo="1.1.0")

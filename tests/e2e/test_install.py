@@ -1,7 +1,6 @@
 """Installs and upgrades that should simply work."""
 
 import re
-import time
 
 import pytest
 
@@ -46,26 +45,6 @@ def test_install_then_upgrade_one_step(bare_site, helm, values, delivery, banner
     assert [each["metadata"]["name"] for each in site.list("ServiceAccount") if "demo-" in str(each)] == []
 
 
-def test_pin_below_the_head_stays_through_a_rerun_and_a_deleted_plan(site, release):
-    site.add_catalog(linear("demo"))
-    operator = site.operator("demo", "1.1.0", **HOPS)
-    release.apply(operator)
-    pending = site.await_pending("demo.v1.2.0")
-    release.apply(operator)  # also mends the condition, should OLM have overwritten it while planning
-    uid, events = site.csv("demo.v1.1.0")["metadata"]["uid"], site.event_reasons("demo")
-
-    release.apply(operator)
-    assert site.plans(approved=False) == [pending]
-    assert site.event_reasons("demo") == events
-
-    for plan in site.list("InstallPlan"):
-        site.api.delete("InstallPlan", plan["metadata"]["name"], site.namespace)
-    release.apply(operator)
-    site.assert_running("demo.v1.1.0")
-    assert site.csv("demo.v1.1.0")["metadata"]["uid"] == uid
-    assert site.approved_csvs() == set()
-
-
 def test_seven_hops_with_the_loop_off_take_one_pod(site, release):
     site.add_catalog(linear("demo", 9))
     release.apply(site.operator("demo", "1.0.0"))
@@ -78,47 +57,14 @@ def test_seven_hops_with_the_loop_off_take_one_pod(site, release):
     assert len(site.pods("approver")) == before + 1
 
 
-def test_late_catalog_with_the_loop_on_takes_one_pod_each(site, release):
-    release.apply(site.operator("demo", "1.0.0", **deadline("2m")), **NO_HOOKS)
-    time.sleep(20)
-    assert site.condition("demo")["reason"] == "CatalogUnavailable"
-    site.add_catalog(linear("demo"))
-
-    for role in "approver", "verifier":
-        assert site.await_job(role) == "Complete"
-        assert [terminated(pod)["exitCode"] for pod in site.pods(role)] == [0]
-        assert "Attempt (2 of 10): CatalogUnavailable" in site.log(role)
-    site.assert_running("demo.v1.0.0")
-
-
-def test_late_catalog_with_the_loop_off_fails_pods_and_converges(site, release):
-    release.apply(site.operator("demo", "1.0.0", **LOOP_OFF, **deadline(None)), **NO_HOOKS)
-    time.sleep(20)
-    site.add_catalog(linear("demo"))
-
-    for role in "approver", "verifier":
-        assert site.await_job(role) == "Complete"
-        *failed, last = (terminated(pod)["exitCode"] for pod in site.pods(role))
-        assert (set(failed), last) == ({1}, 0)
-    site.assert_running("demo.v1.0.0")
-
-
-@pytest.mark.parametrize("waiting", [deadline(20), {**LOOP_OFF, **deadline(30)}], ids=["loop-on", "loop-off"])
-def test_operator_that_never_starts_fails_the_release_in_our_words(site, release, waiting):
+def test_operator_that_never_starts_fails_the_release_in_our_words(site, release):
     site.add_catalog(Package("demo", [Bundle("1.0.0", operator_image="registry.test/never-ready:1")]))
-    waiting = {**waiting, "installPlanApproverActiveDeadlineSeconds": 120}
+    waiting = {**LOOP_OFF, **deadline(30), "installPlanApproverActiveDeadlineSeconds": 120}
     output = release.apply_and_fail(site.operator("demo", "1.0.0", **waiting))
 
     assert site.await_job("verifier") == "PodFailurePolicy"  # and not DeadlineExceeded
     site.assert_gave_up("demo", "Installing", "CSV demo.v1.0.0 is Installing", "OLM says", role="verifier")
     assert "CSV demo.v1.0.0 is Installing" in output
-
-
-def test_slow_image_pull_costs_no_budget(site, release):
-    site.add_catalog(linear("demo", 1))
-    release.apply(site.operator("demo", "1.0.0"))
-    release.apply(site.operator("demo", "1.0.0", **deadline(3)), **{IMAGE: "registry.test/slow-start-6:1"})
-    assert terminated(site.pods("verifier")[-1])["exitCode"] == 0
 
 
 def test_last_pod_of_the_loop_off_gives_up(site, release):

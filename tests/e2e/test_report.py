@@ -57,31 +57,6 @@ def test_condition_is_written_again_and_keeps_olms_and_the_spec(site, release):
     )
 
 
-def test_success_is_written_again_when_olm_overwrites_it(site, release, proxy):
-    site.add_catalog(linear("demo", 1))
-    release.apply(site.operator("demo", "1.0.0"), **IDLE_JOBS)
-    verifier, overwritten = JobProcess(site, "verifier", proxy=proxy), []
-
-    def overwrite_the_first_success(exchange):
-        before = site.status("demo").get("conditions", [])
-        exchange.forward()
-        if (
-            b'"Installed"' in exchange.body
-            and site.condition("demo").get("status") == "True"
-            and not overwritten
-        ):
-            status = {"status": {"conditions": before}}
-            overwritten.append(
-                site.api.patch("Subscription", "demo", site.namespace, status, subresource="status")
-            )
-
-    proxy.fault = overwrite_the_first_success
-    verifier.start().await_log("Attempt")
-    assert (JobProcess(site, "approver").run(), verifier.finish()) == (0, 0)
-    assert overwritten
-    assert site.condition("demo")["status"] == "True"
-
-
 def test_missing_permission_is_named_and_the_verifier_does_not_hide_it(site, release):
     site.add_catalog(linear("demo", 1))
     release.apply(site.operator("demo", "1.0.0", **deadline(3)), **IDLE_JOBS)

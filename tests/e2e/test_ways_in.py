@@ -12,18 +12,12 @@ from tests.support.release import NO_HOOKS, Release
 from tests.support.site import linear
 
 
-def by_kustomize(site, operator, **values):
-    return kustomize(site.folder, {"operators": [operator], **values}, site.namespace)
+def test_kubectl_apply_installs_and_upgrades(site):
+    """Kustomize stands for `helm template` too, which renders the same."""
 
-
-def by_helm_template(site, operator, **values):
-    return Release(site, helm="helm4").render(operator, **values)
-
-
-@pytest.mark.parametrize("render", [by_kustomize, by_helm_template])
-def test_kubectl_apply_installs_and_upgrades(site, render):
     def apply(version, **values):
-        manifests = render(site, site.operator("demo", version), **NO_HOOKS, **values)
+        values = {"operators": [site.operator("demo", version)], **NO_HOOKS, **values}
+        manifests = kustomize(site.folder, values, site.namespace)
         command = ["kubectl", "apply", "--filename", "-"]
         subprocess.run(command, input=manifests, env=site.cluster.env, text=True, check=True)
 

@@ -1,0 +1,32 @@
+"""What `allowDowngrade` checks before it removes an operator."""
+
+from tests.cluster import Bundle, Package
+from tests.model.checks import assert_gave_up
+from tests.model.release import Release
+from tests.model.values import DOWNGRADE
+from tests.support.site import linear
+
+
+def test_nothing_is_removed_unless_the_pin_can_be_installed(site, release):
+    needy = Package("needy", [Bundle("1.0.0", requires={"demo": ">=1.1.0"})])
+    site.add_catalog(linear("demo", 2), linear("other", 2), needy)
+    release.apply(site.operator("demo", "1.1.0"))
+    running, neighbour = site.csv("demo.v1.1.0"), Release(site.world)
+
+    def is_refused(pin, phrase):
+        sync = release.apply_and_fail(site.operator("demo", pin, **DOWNGRADE))
+        assert_gave_up(site, sync.approvers[-1], "demo", "DowngradeBlocked", phrase)
+        assert site.csv("demo.v1.1.0") == running
+
+    is_refused("0.9.0", "has no CSV demo.v0.9.0")
+
+    neighbour.apply(site.operator("absent", "1.0.0"), roles=[])
+    site.world.wait()
+    assert site.condition("demo", "ResolutionFailed")
+    is_refused("1.0.0", "cannot resolve the namespace")
+
+    neighbour.apply(site.operator("other", "1.0.0"))
+    is_refused("1.0.0", "would also move other (installed other.v1.0.0")
+
+    neighbour.apply(site.operator("other", "1.1.0"), site.operator("needy", "1.0.0"))
+    is_refused("1.0.0", "needy.v1.0.0 requires demo >=1.1.0")
