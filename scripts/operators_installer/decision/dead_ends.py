@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from operators_installer.decision import diagnose, guard, reinstall
+from operators_installer.decision.gate import why_stale
 from operators_installer.decision.phases import Phase, State, olm_says
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
@@ -42,7 +43,11 @@ def finds_nothing_newer(ours: Operator) -> bool:
     subscription = ours.subscription
     is_busy = any(map(subscription.complaint, ("ResolutionFailed", "BundleUnpacking", "BundleUnpackFailed")))
     is_at_rest = subscription.state == "AtLatestKnown" and not is_busy and bool(subscription.spec_changed)
-    return is_at_rest and not ours.pin.hold and not ours.guard
+    if not is_at_rest or ours.pin.hold or ours.guard or not ours.installed:
+        return False
+    # A busy OLM rests for a while before each plan. So there must also be a likely cause.
+    was_offered = any(plan.pending and not why_stale(ours.namespace, plan) for plan, _ in ours.planned)
+    return not was_offered and (ours.catalog_lacks(ours.installed.name) or bool(_held_by_a_neighbour(ours)))
 
 
 def cannot_upgrade(ours: Operator, cause: str, offer: str) -> str:

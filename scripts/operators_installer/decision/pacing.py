@@ -70,7 +70,7 @@ GIVE_UP_AFTER = {
     Phase.NO_PATH: 6,
     Phase.CONFLICT: 6,
     Phase.REINSTALL_BLOCKED: 6,
-    Phase.NO_OFFER: 15,  # silence is the only sign, and a busy OLM is silent too
+    Phase.NO_OFFER: 20,  # silence is the only sign, and a busy OLM is silent too
     Phase.LOCKED_OUT: 90,  # a rotated token reaches the pod within about a minute
 }
 # An operator in a conflict lets the others of its Job go first, well before a verifier would give up.

@@ -183,5 +183,7 @@ def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str
     for csv in diagnose.being_replaced(ours):
         if not csv.running:
             return Reason.WAITING_FOR_PLAN, f"OLM makes no plan in this namespace until {csv.name} runs."
-    what = f"the upgrade from {ours.installed.name}" if ours.installed else "the install"
-    return Reason.WAITING_FOR_PLAN, f"Waiting for OLM to plan {what}."
+    if not ours.installed:
+        return Reason.WAITING_FOR_PLAN, "Waiting for OLM to plan the install."
+    hint = "" if ours.pin.hold else " If that lasts, it may have none: `holdAtPin` makes it say why."
+    return Reason.WAITING_FOR_PLAN, f"Waiting for OLM to plan the upgrade from {ours.installed.name}.{hint}"

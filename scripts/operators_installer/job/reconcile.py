@@ -67,8 +67,7 @@ class Reconciler:
         elif task.shown.is_problem:
             due = task.since + _REPORT_PROBLEM_AFTER
         else:
-            last_news = max((at for at, _ in self._pod.news[-1:]), default=task.since)
-            due = max(task.since, last_news) + _REPORT_ROUTINE_AFTER
+            due = task.quiet_since + _REPORT_ROUTINE_AFTER
         if self._clock.now() < due:
             return due
         if task.state.reason not in (Reason.API_UNAVAILABLE, Reason.UNAUTHORIZED):

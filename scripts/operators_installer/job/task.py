@@ -64,7 +64,13 @@ class Task:
 
     @property
     def hopeless_at(self) -> float:
-        return self.since + GIVE_UP_AFTER.get(self.state.phase, math.inf) if self.is_open else math.inf
+        # Silence means nothing while OLM is seen to work for the others.
+        since = self.quiet_since if self.state.phase is Phase.NO_OFFER else self.since
+        return since + GIVE_UP_AFTER.get(self.state.phase, math.inf) if self.is_open else math.inf
+
+    @property
+    def quiet_since(self) -> float:
+        return max([self.since, *(at for at, _ in self._pod.news[-1:])])
 
     @property
     def shown(self) -> State:
