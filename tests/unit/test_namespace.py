@@ -167,3 +167,8 @@ def test_plan_that_predates_what_it_rests_on_is_made_afresh(changes, is_old, sel
         old_plans=frozenset(["plan"] * is_old),
     )
     assert [type(each) for each in actions(state, pin("a", "1.1.0", self_repair=self_repair))] == [kind]
+
+
+def test_superseded_plan_is_not_approved_once_its_csv_is_installed():
+    state = snapshot([subscription("a", "1.2.0", "1.1.0")], [plan(A)], [A])
+    assert Approve not in map(type, actions(state, pin("a", "1.2.0", hops=True)))

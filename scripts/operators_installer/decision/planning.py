@@ -11,7 +11,9 @@ from operators_installer.olm import names
 
 
 def assess_plans(ours: Operator) -> State:
-    judgements = judge_pending_plans(ours)
+    # A plan that was superseded stays pending after its successor has installed the same CSV.
+    present = {csv.name for csv in ours.csvs}
+    judgements = [each for each in judge_pending_plans(ours) if each.csv.name not in present]
     approvable = [each for each in judgements if each.approvable]
     if approvable:
         # Once a plan has installed one operator, its next upgrade is in every later plan.
