@@ -18,7 +18,7 @@ OPERATORS = [
 
 @pytest.mark.parametrize("prefix", ["", "A Prefix_" * 9], ids=["plain", "fullnameOverride"])
 @pytest.mark.parametrize("hooks", [True, False])
-@pytest.mark.parametrize(("job_namespace", "jobs", "copies"), [(None, 11, 3), ("jobs", 7, 1), ("home", 7, 1)])
+@pytest.mark.parametrize(("job_namespace", "jobs", "copies"), [(None, 11, 5), ("jobs", 7, 2), ("home", 7, 2)])
 def test_job_account_role_and_code_agree(helm, job_namespace, jobs, copies, hooks, prefix):
     values = {"operators": OPERATORS, "approveManualInstallPlanViaHook": hooks, "fullnameOverride": prefix}
     rendered = helm.render({**values, "jobNamespace": job_namespace}, release="r" * 53)
