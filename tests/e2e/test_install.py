@@ -1,12 +1,10 @@
 """Installs and upgrades that should simply work."""
 
-import re
-
 import pytest
 
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.release import CLIENT_TRANSPORT, NO_HOOKS, Release
-from tests.support.site import HOPS, LOOP_OFF, deadline, linear, terminated
+from tests.support.site import LOOP_OFF, deadline, linear, terminated
 
 IMAGE = "installPlanApproverAndVerifyJobsImage"
 
@@ -43,18 +41,6 @@ def test_install_then_upgrade_one_step(bare_site, helm, values, delivery, banner
     assert (site.condition("demo")["status"], site.condition("demo")["reason"]) == ("True", "Installed")
     assert {"PlanApproved", "Installed"} <= set(site.event_reasons("demo"))
     assert [each["metadata"]["name"] for each in site.list("ServiceAccount") if "demo-" in str(each)] == []
-
-
-def test_seven_hops_with_the_loop_off_take_one_pod(site, release):
-    site.add_catalog(linear("demo", 9))
-    release.apply(site.operator("demo", "1.0.0"))
-    before = len(site.pods("approver"))
-
-    release.apply(site.operator("demo", "1.7.0", **HOPS, **LOOP_OFF, **deadline(0)))
-    site.assert_running("demo.v1.7.0")
-    approved = re.findall(r"Approved InstallPlan \S+ which installs demo.v(\S+),", site.log("approver"))
-    assert approved == [f"1.{minor}.0" for minor in range(1, 8)]
-    assert len(site.pods("approver")) == before + 1
 
 
 def test_operator_that_never_starts_fails_the_release_in_our_words(site, release):

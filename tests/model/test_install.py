@@ -1,5 +1,7 @@
 """Installs and upgrades that should simply work, and waits that come to nothing."""
 
+import re
+
 import pytest
 
 from tests.cluster import Package
@@ -31,6 +33,16 @@ def test_pin_below_the_head_stays_through_a_rerun_and_a_deleted_plan(site, relea
     site.assert_running("demo.v1.1.0")
     assert site.csv("demo.v1.1.0") == csv
     assert approved_csvs(site) == set()
+
+
+def test_seven_hops_with_the_loop_off_take_one_pod(site, release):
+    site.add_catalog(linear("demo", 9))
+    release.apply(site.operator("demo", "1.0.0"))
+
+    (approver,) = release.apply(site.operator("demo", "1.7.0", **HOPS, **LOOP_OFF, **deadline(0))).approvers
+    site.assert_running("demo.v1.7.0")
+    approved = re.findall(r"Approved InstallPlan \S+ which installs demo.v(\S+),", "\n".join(approver.log))
+    assert approved == [f"1.{minor}.0" for minor in range(1, 8)]
 
 
 def install_with_a_late_catalog(site, release, role, **waiting):
