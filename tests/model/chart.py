@@ -43,7 +43,7 @@ def subscription(operator, operators, hooks):
         ours["self-repair"] = "false"
     annotations = {f"operators-installer/{key}": text for key, text in ours.items() if is_manual(operator)}
     metadata = {"name": operator["name"], "namespace": operator["namespace"]}
-    metadata["annotations"] = {WAVE: str(_wave(operator)), **annotations}
+    metadata["annotations"] = {WAVE: str(wave_of(operator)), **annotations}
     return {"metadata": metadata, "spec": subscription_spec(operator)}
 
 
@@ -51,7 +51,7 @@ def jobs(operators, job_namespace=""):
     """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
     teams = defaultdict(list)
     for operator in filter(is_manual, operators):
-        teams[_wave(operator), job_namespace or operator["namespace"]].append(operator)
+        teams[wave_of(operator), job_namespace or operator["namespace"]].append(operator)
     return [
         (role, served, _job(role, served, operators, job_namespace))
         for role in ("approver", "verifier")
@@ -70,7 +70,7 @@ def _job(role, served, operators, job_namespace):
     budgets = [_budget(each, role) for each in served]
     deadlines = [deadline and deadline + STARTUP_GRACE * loop for loop, _, deadline in budgets]
     return Job(
-        name=f"{role}{_wave(served[0])}",
+        name=f"{role}{wave_of(served[0])}",
         namespace=job_namespace or served[0]["namespace"],
         arguments=arguments,
         backoff_limit=max(1 if loop else retries for loop, retries, _ in budgets),
@@ -104,7 +104,7 @@ def _budget(operator, role):
     )
 
 
-def _wave(operator):
+def wave_of(operator):
     return int(operator.get("annotations", {}).get(WAVE, -40))
 
 

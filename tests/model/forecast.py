@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from tests.model.chart import HOPS
+from tests.model.chart import HOPS, wave_of
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, name_of, status_of
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.csvs import seconds_to_start
@@ -23,6 +23,7 @@ def are_good(site, values):
         all(pins.values())
         and _is_tidy(site)
         and all(_can_reach(site, each, pins[each["name"]]) for each in values)
+        and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
         and all(_serves_its_dependents(site, each, pins) for each in values)
     )
 
@@ -39,6 +40,10 @@ def _is_tidy(site):
         if name_of(csvs[-1]) not in recorded and status_of(csvs[-1]).get("phase") != "Replacing":
             return False
     return True
+
+
+def _depend_on_each_other(site, names):
+    return any(name in names for entry in site.catalog().entries for name, _ in entry.requires)
 
 
 def _can_reach(site, operator, pin):

@@ -3,25 +3,26 @@
 import math
 
 from tests.model.chart import HOPS, is_manual, subscription_spec
-from tests.model.kube.pod import KILLED
+from tests.model.kube.pod import GAVE_UP, KILLED
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import condition
 from tests.model.olm.csvs import seconds_to_start
 from tests.model.olm.plans import planned_csvs
+from tests.model.olm.semver import in_range
 from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
 
 
 class Oracle:
     def __init__(self, world):
         self._world, self._store = world, world.store
-        self._broken, self._ran, self._wedged_before = [], set(), set()
+        self._broken, self._ran, self._removed, self._wedged_before = [], set(), set(), set()
         self.values = ()
         for kind in SUBSCRIPTIONS, CSVS:
             self._store.watch(kind, lambda item: self._note_what_runs(key_of(item)[0]))
 
     def job_starts(self):
-        self._ran = set()
+        self._ran, self._removed = set(), set()
         namespaces = {each["namespace"] for each in self.values}
         self._wedged_before = set(filter(self._world.resolution.is_wedged, namespaces))
         for namespace in namespaces:
@@ -58,6 +59,8 @@ class Oracle:
                 self.record(self._to_success(operator))
             if role == "approver" and last_pod.exit_code != KILLED:
                 self.record(self._to_guard(operator))
+            if role == "approver" and last_pod.exit_code == GAVE_UP:
+                self.record(self._to_absence(operator))
             if self._world.resolution.is_wedged(namespace) and namespace not in self._wedged_before:
                 self.record([f"OLM can never resolve {namespace} again"])
         assert not self._broken, self._broken
@@ -92,6 +95,16 @@ class Oracle:
         guard = self._store.find(CSVS, operator["namespace"], f"{operator['name']}-pin-guard")
         if guard and not is_deleting(guard) and ">" in entry_of(guard).requires[0][1]:
             yield f"the guard of {operator['name']} was left with a lower bound"
+
+    def _to_absence(self, operator):
+        """Only the pin's own dependencies may show too late."""
+        key = operator["namespace"], operator["name"]
+        if (
+            key in self._removed
+            and not csvs_of(self._world, *key)
+            and not pin_of(self._world, operator).requires
+        ):
+            yield f"{operator['name']} was removed, and its pin was then not installed"
 
     def _to_approval(self, plan, served):
         namespace = key_of(plan)[0]
@@ -134,6 +147,7 @@ class Oracle:
         if not operator or not self.is_applied(operator):
             yield f"{doomed.name} was deleted, though the Job has no say over {package}"
         elif doomed.package and not is_deleting(csv):
+            self._removed.add((operator["namespace"], package))
             objection = self._to_operator_deletion(operator, csv)
             yield from [f"{doomed.name} was deleted, though {objection}"] if objection else []
 
@@ -141,6 +155,10 @@ class Oracle:
         doomed, pin = entry_of(csv), pin_of(self._world, operator)
         if not pin:
             return "the channel lacks the pin"
+        for other in map(entry_of, self._store.list(CSVS, operator["namespace"])):
+            needed = dict(other.requires).get(pin.package)
+            if other.package and needed and not in_range(pin.version, needed) and self._stays(other):
+                return f"{other.name} requires {needed}"
         if is_past(doomed, pin):
             return "" if operator.get("allowDowngrade") else "nothing allows a downgrade"
         if not (operator.get("allowDowngrade") or operator.get("allowReinstall")):
@@ -155,6 +173,9 @@ class Oracle:
         if route and (operator.get(HOPS) or route[-1] == pin):
             return f"OLM can go on to {route[0].name}"
         return ""
+
+    def _stays(self, entry):
+        return not is_deleting(self._store.get(CSVS, entry.catalog_namespace, entry.name))
 
     def _is_healthy(self, csv, pin):
         """It runs, or will. One that is being replaced is as healthy as its successor."""

@@ -54,7 +54,7 @@ class Release:
         return sync
 
     def sync(self, *operators, hooks=True, job_namespace="", force=False, helm_lag=0, roles=ROLES, kill=None):
-        """A pod dies as a write lands if `kill(sync)` is true then. `helm_lag` lets the Jobs start first."""
+        """As a write lands, `kill(sync)` may give a signal for the pod. `helm_lag` starts Jobs first."""
         self._world.note(f"Helm {self._helm} applies {[_outline(each) for each in operators]}")
         rendered = (chart.subscription(each, operators, hooks) for each in operators)
         manifests = {key_of(each): each for each in rendered}
@@ -76,9 +76,9 @@ class Release:
             if response.status < 300 and request.kind != EVENTS:
                 self.oracle.record(objections)
                 sync.writes.append(request)
-                if kill and kill(sync):
+                if kill and (signal := kill(sync)):
                     sync.kills += 1
-                    raise Killed
+                    raise signal
             return response
 
         self.oracle.job_starts()
@@ -106,14 +106,20 @@ class Release:
         self._latest = manifests
 
 
-def at_write(number):
+def at_write(number, signal=Killed):
     """For `kill`. Writes are numbered from 1."""
-    return lambda sync: len(sync.writes) == number
+    return lambda sync: len(sync.writes) == number and signal
+
+
+def once_lifted(site, name, signal=Killed):
+    """For `kill`: every pod that has given this operator's guard a lower bound."""
+    return lambda _: ">" in site.guard_range(name) and signal
 
 
 def _outline(operator):
     rules = [name for value, name in chart.SWITCHES.items() if operator.get(value)]
     rules += [f"allow-upgrades-of={each}" for each in operator.get("allowUpgradesOf", [])]
     rules += [] if operator.get("selfRepair", True) else ["no-self-repair"]
+    rules += [f"wave={each}" for each in operator.get("annotations", {}).values()]
     rules += [] if operator.get("installPlanApproverWaitLoopInsideJob") else ["no-loop"]
     return " ".join((operator["csv"], f"{operator['source']}/{operator['channel']}", *rules))

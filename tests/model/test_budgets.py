@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from operators_installer.job.signals import Terminated
 from tests.cluster import Package
 from tests.model.kube.store import SUBSCRIPTIONS
+from tests.model.release import once_lifted
 from tests.model.values import CLIMB, HOLD, never_ready, retries, skipping, slow
 from tests.support.site import LOOP_OFF, deadline, linear
 
@@ -131,6 +133,15 @@ def test_one_operators_termination_message_is_its_reason_and_message(site, relea
     site.add_catalog(linear("a"))
     verifier = release.apply(site.operator("a", "1.0.0")).verifiers[-1]
     assert verifier.termination_message == "Installed: " + verifier.verdict("a").message
+
+
+def test_sigterm_takes_the_lower_bound_away_and_leaves_a_diagnosis(site, release):
+    site.add_catalog(linear("a"))
+    release.apply(site.operator("a", "1.0.0", **HOLD))
+    values = site.operator("a", "1.1.0", **HOLD, **LOOP_OFF, **retries(0))
+    (approver,) = release.apply_and_fail(values, kill=once_lifted(site, "a", Terminated)).pods
+    assert (approver.exit_code, site.guard_range("a")) == (1, "<=1.1.0")
+    assert approver.termination_message.endswith("Stopped by SIGTERM.")
 
 
 def test_a_sync_that_changes_nothing_writes_nothing(site, release):

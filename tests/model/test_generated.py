@@ -17,12 +17,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from operators_installer.job.signals import Terminated
 from tests.model import chart, forecast
 from tests.model.histories import LIBRARY, MOST_VERSIONS, History, histories, version
-from tests.model.kube.pod import KILLED
+from tests.model.kube.pod import Killed
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, status_of
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import condition
+from tests.model.olm.rate_limit import BUSY
 from tests.model.release import Release, at_write
 from tests.model.routes import csvs_of
 from tests.model.values import CLIMB, DOWNGRADE, REINSTALL, retries
@@ -66,8 +68,10 @@ RARER_CHANGES = st.sampled_from(
         {"source": "catalog"},
         {"channel": "fast"},
         {"channel": "stable"},
+        {"channel": "stabel"},
         {"allowUpgradesOf": ["b"]},
         {"allowUpgradesOf": ["*"]},
+        {"annotations": {chart.WAVE: "-20"}},
         LOOP_OFF,
         LOOP_ON,
     ]
@@ -75,7 +79,7 @@ RARER_CHANGES = st.sampled_from(
 MINORS = st.sampled_from([1, 2, 0, 3, 2, 1, 4, 9])  # no package gets as far as 9
 NAMES = st.sampled_from("abc")
 PAUSES = st.sampled_from([40, 0, 2])
-KILLS = st.none() | st.integers(1, 14)
+KILLS = st.none() | st.builds(at_write, st.integers(1, 14), st.sampled_from([Killed, Killed, Terminated]))
 
 
 class Namespace(RuleBasedStateMachine):
@@ -86,6 +90,8 @@ class Namespace(RuleBasedStateMachine):
     @initialize(
         world_seed=st.integers(0, 999),
         helm=st.sampled_from([3, 4]),
+        hooks=OFTEN,
+        olm_is_quick=OFTEN,
         packages=st.tuples(
             histories("a", may_require=[("b", 1), ("b", 2), (LIBRARY, 0)]),
             histories("b", may_require=[(LIBRARY, 0)]),
@@ -95,8 +101,10 @@ class Namespace(RuleBasedStateMachine):
         rules=st.sampled_from([HOPS, CLIMB, PERMIT_ALL, HOPS | DOWNGRADE, {}]),
         kill=KILLS,
     )
-    def install(self, world_seed, helm, packages, names, rules, kill):
-        self.world = World(world_seed)
+    def install(self, world_seed, helm, hooks, olm_is_quick, packages, names, rules, kill):
+        self.world, self.hooks = World(world_seed), hooks
+        if not olm_is_quick:
+            self.world.rate_limit.jitter = BUSY
         self.site, self.release = Site(self.world), Release(self.world, helm)
         self.world.store.watch(CSVS, self.count_csvs)
         self.world.store.watch(SUBSCRIPTIONS, self.count_conditions)
@@ -131,6 +139,8 @@ class Namespace(RuleBasedStateMachine):
 
     @rule(first_try=st.integers(0, 215), kill=KILLS, pause=PAUSES)
     def apply_good_values(self, first_try, kill, pause):
+        for name, old in self.values.items():
+            self.values[name] = old | {"channel": old["channel"].replace("stabel", "stable")}
         choices = list(itertools.product(range(MOST_VERSIONS), repeat=len(self.values)))
         first_try %= len(choices)
         for minors in choices[first_try:] + choices[:first_try]:
@@ -179,7 +189,7 @@ class Namespace(RuleBasedStateMachine):
         values = list(self.values.values())
         are_good = forecast.are_good(self.site, values)
         with self.world.journal_on_failure():
-            sync = self.release.sync(*values, force=force, kill=at_write(kill))
+            sync = self.release.sync(*values, force=force, hooks=self.hooks, kill=kill)
             self.count(sync)
             if are_good and all(map(self.release.oracle.is_applied, values)):
                 self.seen["good values"] += 1
@@ -204,7 +214,7 @@ class Namespace(RuleBasedStateMachine):
         self.seen["deleted plans"] += len(sync.deleted(PLANS))
         self.seen["deleted operators"] += sum("guard" not in name for name in sync.deleted(CSVS))
         self.seen["lifted guards"] += sum(each.kind == CSVS and ">" in str(each.body) for each in sync.writes)
-        self.seen["kills"] += sum(pod.exit_code == KILLED for pod in sync.pods)
+        self.seen["kills"] += sync.kills
         self.seen["failed syncs"] += not sync.succeeded
         self.seen["syncs with a dependency"] += len(self.site.list(SUBSCRIPTIONS)) > len(self.values)
         self.seen["values not applied"] += not all(map(self.release.oracle.is_applied, self.values.values()))

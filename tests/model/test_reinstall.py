@@ -6,7 +6,7 @@ import pytest
 
 from tests.cluster import Bundle, Package
 from tests.model.kube.store import CSVS
-from tests.model.release import Release, at_write
+from tests.model.release import Release, at_write, once_lifted
 from tests.model.values import CLIMB, HOLD, REINSTALL, skipping, slow
 from tests.model.world import Site, World
 from tests.support.site import linear
@@ -146,7 +146,7 @@ def test_an_old_verdict_is_no_proof_once_the_catalog_has_a_path(site, release):
     site.add_catalog(Package("a", skipping()))
     release.apply(site.operator("a", "1.0.0", **CLIMB))
     values = site.operator("a", "1.1.0", **CLIMB)
-    release.apply_and_fail(values, kill=lambda _: ">" in site.guard_range("a"))
+    release.apply_and_fail(values, kill=once_lifted(site, "a"))
     site.world.resolution.queue.add(site.namespace)
     site.world.wait()
     assert ">1.0.0 <=1.1.0" in site.condition("a", "ResolutionFailed")["message"]

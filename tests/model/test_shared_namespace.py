@@ -6,7 +6,7 @@ from tests.cluster import Bundle, Package
 from tests.model.chart import WAVE
 from tests.model.kube.pod import KILLED
 from tests.model.kube.store import CSVS
-from tests.model.release import Release
+from tests.model.release import Release, once_lifted
 from tests.model.values import CLIMB, HOLD, never_ready, retries, skipping, slow
 from tests.model.world import Site
 from tests.support.site import HOPS, LOOP_OFF, deadline, linear
@@ -93,7 +93,7 @@ def leave_a_lower_bound(site, release):
     single_pod = HOLD | LOOP_OFF | retries(0)
     release.apply(site.operator("a", "1.0.0", **HOLD), site.operator("b", "1.0.0", **HOLD))
     values = site.operator("a", "1.0.0", **single_pod), site.operator("b", "1.1.0", **single_pod)
-    sync = release.apply_and_fail(*values, kill=lambda _: ">" in site.guard_range("b"))
+    sync = release.apply_and_fail(*values, kill=once_lifted(site, "b"))
     assert [pod.exit_code for pod in sync.pods] == [KILLED]
     assert site.guard_range("b") == ">1.0.0 <=1.1.0"
     return values

@@ -4,6 +4,7 @@ import pytest
 
 from tests.cluster import Bundle, Package
 from tests.model.kube.store import CSVS, PLANS, key_of
+from tests.model.olm.rate_limit import BUSY
 from tests.model.values import CLIMB, DOWNGRADE, HOLD, never_ready, skipping, slow
 from tests.support.site import HOPS, linear
 
@@ -164,6 +165,24 @@ def test_a_downgrade_does_not_start_if_its_plan_would_pass_a_neighbours_pin(site
 
     release.apply(lower, site.operator("b", "1.0.0", **HOLD))
     site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+@pytest.mark.parametrize("typo", [{"channel": "stabel"}, {"source": "mirorr"}], ids=["channel", "source"])
+def test_a_downgrade_does_not_start_beside_a_typo_that_olm_has_yet_to_report(site, release, typo):
+    site.add_catalog(linear("a"), linear("b"))
+    release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0", **HOLD))
+    site.world.rate_limit.jitter = BUSY
+    lower = site.operator("a", "1.0.0", **HOLD, **DOWNGRADE)
+    release.apply_and_fail(lower, site.operator("b", "1.0.0", **HOLD, **typo))
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
+
+
+def test_a_downgrade_does_not_start_beside_a_new_operator_that_cannot_be_installed(site, release):
+    site.add_catalog(linear("a"), linear("b"))
+    release.apply(site.operator("a", "1.1.0", **HOLD))
+    site.world.rate_limit.jitter = BUSY
+    release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "9.0.0"))
+    site.assert_running("a.v1.1.0")
 
 
 @RULES

@@ -12,7 +12,7 @@ from operators_installer.kube.cluster import Cluster
 from tests.model.kube.server import parse_request
 from tests.model.kube.timeline import EPOCH
 
-KILLED = 137
+GAVE_UP, KILLED = 3, 137
 MOST_SECONDS, MOST_STEPS = 7200, 50_000
 
 

@@ -1,13 +1,15 @@
 """The catalog operator sends 5 requests a second for all namespaces together, in bursts of up to 10."""
 
 INTERVAL, BURST = 0.2, 10
+# The least and the most seconds that a request takes beyond its turn.
+IDLE, BUSY = (0.005, 0.15), (0.3, 0.9)
 
 
 class RateLimit:
     def __init__(self, timeline, random):
         self._timeline, self._random = timeline, random
         self._next_free = -float("inf")
-        self.jitter = 0.005, 0.15
+        self.jitter = IDLE
 
     def notice(self):
         """The seconds that a change takes to reach a controller."""
