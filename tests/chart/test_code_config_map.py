@@ -12,7 +12,6 @@ from maintenance.job_code import job_code
 from tests.chart.rendering import CODE, mounted_config_maps, operator
 from tests.chart.shapes import copy_chart
 
-
 UNINSTALL = {"operatorDefaults": {"deleteCSVOnUninstall": True}}
 
 
