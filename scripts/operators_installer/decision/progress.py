@@ -110,7 +110,9 @@ def _broken_link(ours: Operator) -> State | None:
             "Delete that Subscription; the operator keeps running.",
         )
     if csv.name in (ours.subscription.current_csv, ours.announced_csv):
-        phase = Phase.INSTALLING_PIN if csv.name == ours.pin.csv else Phase.UNRECORDED
+        # OLM records only a CSV that the Subscription expects, and a deleted plan can make it forget.
+        is_expected_pin = csv.name == ours.pin.csv == ours.subscription.current_csv
+        phase = Phase.INSTALLING_PIN if is_expected_pin else Phase.UNRECORDED
         return State(phase, Reason.INSTALLING, f"OLM has yet to record {csv.name} as installed.", csv.name)
     found = f"No Subscription references {', '.join(each.name for each in ours.csvs)}, so OLM cannot resolve."
     if not ours.may_adopt:

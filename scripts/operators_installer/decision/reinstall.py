@@ -121,7 +121,8 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
         return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
     # While two CSVs of ours exist, nobody gets a plan.
-    if not (other.installed or other.planned or len(ours.csvs) > 1):
+    is_planned = any(plan.pending or plan.in_flight for plan, _ in other.planned)
+    if not (other.installed or is_planned or len(ours.csvs) > 1):
         return f"OLM has yet to show that it can install {other.name}."
     return ""
 
@@ -156,7 +157,7 @@ def _future_blocker(ours: Operator, other: Operator) -> str:
             if is_permitted and other.may_be_replaced()
             else gate.describe_blocker(other, describe(offered))
         )
-    if installed and not is_held and other.pin.csv in ("", installed):
+    if installed and not is_held:
         # No plan shows it yet, but OLM offers an upgrade to anything below its channel's head.
         channel = other.channel()
         if channel and channel.head != installed:
