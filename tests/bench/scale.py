@@ -1,6 +1,5 @@
 """How large a release can be, and how long Helm takes to render one."""
 
-import itertools
 import json
 import subprocess
 import time
@@ -12,26 +11,21 @@ from tests.support.paths import CHART
 
 
 def release_size():
-    figures = {}
+    """With hooks on. With hooks off, Helm takes minutes over each release of this size."""
     with fresh_site() as site:
-        for hooks, helm in itertools.product((True, False), ("helm", "helm4")):
-            mode, values = (
-                f"hooks {'on' if hooks else 'off'}, {helm}",
-                {"approveManualInstallPlanViaHook": hooks},
-            )
-            figures[f"Namespaces that fit, {mode}"] = _limit(site.cluster, helm, **values)
-            for key, value in ("codeFromImage", True), ("jobNamespace", "absent-operator"):
-                estimate = _estimated_limit(site.cluster, helm, **values, **{key: value})
-                figures[f"Namespaces that fit, by the slope, {key}, {mode}"] = estimate
+        figures = {"Namespaces that fit": _limit(site.cluster, "helm")}
+        for key, value in ("codeFromImage", True), ("jobNamespace", "absent-operator"):
+            estimate = _estimated_limit(site.cluster, "helm", **{key: value})
+            figures[f"Namespaces that fit with {key}, by the slope"] = estimate
     return figures
 
 
-def _limit(cluster, helm, **values):
+def _limit(cluster, helm):
     """A count that fits while the next does not, found from the size of the last one that fitted."""
-    base = stored_size(cluster, helm, 2, **values)
+    base = stored_size(cluster, helm, 2)
     fits, too_many, count = 2, 100_000, 100
     while too_many - fits > 1:
-        size = stored_size(cluster, helm, count, **values)
+        size = stored_size(cluster, helm, count)
         if size is None:
             too_many, guess = count, count - 1
         else:
