@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cluster import Bundle, Package
-from tests.model.kube.store import CSVS, PLANS, key_of
+from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, key_of
 from tests.model.olm.rate_limit import BUSY
 from tests.model.values import CLIMB, DOWNGRADE, HOLD, never_ready, skipping, slow
 from tests.support.site import HOPS, linear
@@ -183,6 +183,42 @@ def test_a_downgrade_does_not_start_beside_a_new_operator_that_cannot_be_install
     site.world.rate_limit.jitter = BUSY
     release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "9.0.0"))
     site.assert_running("a.v1.1.0")
+
+
+def test_a_downgrade_does_not_start_beside_a_mistyped_pin_whose_upgrade_no_plan_shows_yet(site, release):
+    site.add_catalog(linear("a", 2), linear("b", 1))
+    release.apply(site.operator("a", "1.1.0"), site.operator("b", "1.0.0"))
+    site.world.wait()
+    site.world.rate_limit.jitter = BUSY
+    site.add_catalog(linear("a", 2), linear("b"))
+    release.apply_and_fail(site.operator("a", "1.0.0", **DOWNGRADE), site.operator("b", "9.0.0"))
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
+
+
+def test_a_downgrade_does_not_start_beside_a_removed_operator_that_has_no_plan_yet(site, release):
+    needy = Bundle("1.1.0", requires={"absent": ">=1.0.0"})
+    site.add_catalog(linear("a"), Package("b", ["1.0.0", needy]))
+    release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0"))
+    site.world.wait()
+    site.store.delete(CSVS, site.namespace, "b.v1.0.0")
+    site.world.wait()
+    site.world.rate_limit.jitter = BUSY
+    release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.1.0"))
+    site.assert_running("a.v1.1.0")
+
+
+def test_a_pin_that_its_subscription_has_forgotten_is_adopted(site, release):
+    """As when the plan that it waited for is deleted while a later plan installs the same CSV."""
+    site.add_catalog(linear("a", 1))
+    release.apply(site.operator("a", "1.0.0"))
+    site.world.wait()
+    forgotten = dict.fromkeys(
+        ("installedCSV", "currentCSV", "state", "installPlanRef", "installPlanGeneration")
+    )
+    site.store.patch(SUBSCRIPTIONS, site.namespace, "a", {"status": forgotten}, "status")
+    site.world.wait()
+    release.apply(site.operator("a", "1.0.0"))
+    assert site.status("a")["installedCSV"] == "a.v1.0.0"
 
 
 @RULES
