@@ -96,11 +96,15 @@ def _timed(site, operators, **values):
 
 
 def _await_rest(site):
-    """OLM goes on writing for a while after an install, and that would count against what follows."""
-    before = None
-    while before != (now := [site.list(kind) for kind in ("Subscription", "InstallPlan")]):
-        before = now
-        time.sleep(10)
+    """OLM goes on writing for a while after an install, and that would count against what follows.
+
+    With ten Subscriptions it may never stop: two of its loops undo each other's writes to their statuses.
+    """
+    for _ in range(3):
+        before = site.list("Subscription")
+        time.sleep(8)
+        if site.list("Subscription") == before:
+            return
 
 
 def hops():

@@ -152,7 +152,7 @@ def test_stale_plan_is_superseded_where_a_generated_subscription_waits_for_it(ge
     [
         ({}, False, True, Approve),
         ({"spec_changed": "3"}, False, True, Reset),
-        ({"catalog_changed": "3"}, False, True, Reset),
+        ({"catalog_changed": "3"}, False, True, Approve),
         ({}, True, True, Reset),
         ({}, True, False, Approve),
     ],

@@ -136,13 +136,12 @@ def _what_it_predates(operator: Operator, plan: Plan) -> str:
     """OLM keeps a pending plan for months, whatever the catalog has withdrawn or rebuilt meanwhile."""
     subscription = operator.subscription
     is_old = plan.uid in operator.namespace.snapshot.old_plans
-    catalog_is_newer = plan.created < subscription.catalog_changed
-    if not operator.installed:
-        # It holds the pin itself, and OLM often notes a catalog's health only after the first plan.
-        return f"catalog {subscription.source} has changed since" if is_old and catalog_is_newer else ""
-    if plan.created < subscription.spec_changed:
+    if operator.installed and plan.created < subscription.spec_changed:
         return f"Subscription {subscription.name} has changed since"
-    return f"catalog {subscription.source} may have changed since" if is_old or catalog_is_newer else ""
+    # A first install's plan holds the pin itself, so age alone is not enough. Nor is a newer health report:
+    # OLM often writes that only after the plan, and again whenever it has overwritten it.
+    is_doubtful = operator.installed or plan.created < subscription.catalog_changed
+    return f"catalog {subscription.source} may have changed since" if is_old and is_doubtful else ""
 
 
 def why_stale(namespace: Namespace, plan: Plan) -> str:

@@ -12,9 +12,9 @@ from operators_installer.decision.pacing import Cause
 from operators_installer.decision.phases import State
 from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.view import Namespace
-from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain
 from operators_installer.job.observer import Observer
+from operators_installer.job.task import Pod
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.olm.model import Guard
 from operators_installer.olm.writes import Action, Approve, RemoveCsvs, RestGuard, SetGuard, Wake
@@ -44,9 +44,10 @@ class Driver:
     """Its counters only bound this pod's repairs. A new pod needs none of them."""
 
     def __init__(
-        self, observer: Observer, served: list[str], clock: Clock, announce: Callable[[Proposal], None]
+        self, observer: Observer, served: list[str], pod: Pod, announce: Callable[[Proposal], None]
     ) -> None:
-        self._observer, self._served, self._clock, self._announce = observer, served, clock, announce
+        self._observer, self._served, self._announce = observer, served, announce
+        self._pod, self._clock = pod, pod.clock
         self._proposals: list[Proposal] = []
         self._since: dict[Key, float] = {}
         self._tries: Counter[Key] = Counter()
@@ -143,7 +144,10 @@ class Driver:
         if self._tries[key] >= pace.limit:
             return math.inf
         setback = self._setbacks.get(key)
+        # OLM is not quiet while it works through the Job's other namespaces, and a wake lengthens its queue.
+        busy_until = self._pod.last_news if proposal.cause is Cause.OLM_IS_QUIET else -math.inf
         return max(
+            busy_until + pace.delay,
             self._since[key] + pace.delay * (self._tries[key] + 1),
             self._last_made.get(key, -math.inf) + pace.delay,
             setback.until if setback else -math.inf,

@@ -40,7 +40,7 @@ class NamespaceWork:
     def __init__(self, pod: Pod, observer: Observer, tasks: list[Task]) -> None:
         self._pod, self._clock, self.observer, self.tasks = pod, pod.clock, observer, tasks
         self.reporters = {task.name: Reporter(pod, observer, task) for task in tasks}
-        self._driver = Driver(observer, [task.name for task in tasks], pod.clock, self._announce)
+        self._driver = Driver(observer, [task.name for task in tasks], pod, self._announce)
         self._turns = Turns(tasks)
         self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
         self._proposed_for: tuple[Snapshot, dict[str, State]] | None = None

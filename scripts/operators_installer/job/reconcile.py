@@ -20,7 +20,7 @@ from operators_installer.kube.api import ApiError
 # How long a state must last to be put on the Subscription. Each write there makes OLM resolve again.
 _REPORT_ROUTINE_AFTER, _REPORT_PROBLEM_AFTER = 10, 2
 # OLM writes a Subscription's whole status from an older read, so a last report is watched for a while.
-_STAY_SECONDS, _STAY_AT_MOST = 2, 10
+_STAY_SECONDS, _STAY_AT_MOST = 2, 6
 _RESOLUTION_SECONDS = 4
 _SIGTERM_SECONDS = 1.2
 

@@ -29,6 +29,10 @@ class Pod(NamedTuple):
     output: Output
     news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
 
+    @property
+    def last_news(self) -> float:
+        return self.news[-1][0] if self.news else -math.inf
+
 
 class Task:
     def __init__(
@@ -70,7 +74,7 @@ class Task:
 
     @property
     def quiet_since(self) -> float:
-        return max([self.since, *(at for at, _ in self._pod.news[-1:])])
+        return max(self.since, self._pod.last_news)
 
     @property
     def shown(self) -> State:
