@@ -68,9 +68,8 @@ def lifted_range(operator: Operator) -> str | None:
 def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
     highest, existing, installed = ceiling(operator), existing_ceiling(operator), operator.installed
     # Lifted just before OLM can resolve again, so that its first plan has every operator's next hop.
-    is_between_hops = (
-        phase is Phase.INSTALLING_STEP and installed and installed.running and not operator.in_flight
-    )
+    is_past_a_step = phase in (Phase.INSTALLING_STEP, Phase.UNRECORDED)
+    is_between_hops = is_past_a_step and installed and installed.running and not operator.in_flight
     if phase in _NEEDING_A_LOWER_BOUND or is_between_hops:
         lifted = lifted_range(operator)
         return Bounds(highest, lifted) if highest and lifted else at_rest(highest)

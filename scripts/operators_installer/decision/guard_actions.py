@@ -107,12 +107,17 @@ def _set(held: Operator, bounds: guard.Bounds | None) -> Proposal | None:
     message = f"The guard {names.guard_name(held.name)} now holds {held.package} at {bounds.version_range}."
     action = SetGuard(held.subscription, existing, wanted, bounds.version_range)
     # While a plan or a CSV is being installed OLM could do nothing, and each resolution slows it down.
-    is_busy = not held.installed or held.in_flight or _is_mid_upgrade(held.namespace)
+    is_busy = (
+        not held.installed or held.in_flight or any(map(_is_mid_upgrade, held.namespace.operators.values()))
+    )
     return Proposal(Cause.GUARD_IS_OFF_RANGE, held.name, action, message, wakes=not is_busy)
 
 
-def _is_mid_upgrade(namespace: Namespace) -> bool:
-    return any(len(each.csvs) > 1 for each in namespace.operators.values())
+def _is_mid_upgrade(operator: Operator) -> bool:
+    """Its old CSV has yet to go, or its new one to be recorded."""
+    subscription, present = operator.subscription, [csv.name for csv in operator.csvs]
+    is_unrecorded = subscription.current_csv in present and subscription.installed_csv not in present
+    return len(present) > 1 or is_unrecorded
 
 
 def _remove_bound(operator: Operator, cause: Cause) -> Proposal | None:

@@ -20,6 +20,7 @@ from operators_installer.olm.model import Guard
 from operators_installer.olm.writes import Action, Approve, RemoveCsvs, RestGuard, SetGuard, Wake
 
 Key = tuple[Cause, str]
+_ON_SILENCE = (Cause.OLM_IS_QUIET, Cause.OLM_MISSED_THE_GUARD)
 
 
 class Setback(NamedTuple):
@@ -144,8 +145,8 @@ class Driver:
         if self._tries[key] >= pace.limit:
             return math.inf
         setback = self._setbacks.get(key)
-        # OLM is not quiet while it works through the Job's other namespaces, and a wake lengthens its queue.
-        busy_until = self._pod.last_news if proposal.cause is Cause.OLM_IS_QUIET else -math.inf
+        # OLM is not quiet while it works for the Job's other operators, and a wake lengthens its queue.
+        busy_until = self._pod.last_news if proposal.cause in _ON_SILENCE else -math.inf
         return max(
             busy_until + pace.delay,
             self._since[key] + pace.delay * (self._tries[key] + 1),
