@@ -112,7 +112,9 @@ def _unmet_dependency(ours: Operator) -> str:
 def _unresolvable(ours: Operator, other: Operator) -> str:
     """OLM's silence proves nothing: it may not have resolved since this neighbour's values changed."""
     subscription = other.subscription
-    if other.installed and len(other.csvs) > 1:
+    # Two upgrades that both hang would otherwise wait for each other, and neither operator runs.
+    goes_back = other.pin.allow_downgrade and other.installed and other.seems_past_pin(other.installed)
+    if other.installed and len(other.csvs) > 1 and not (goes_back and len(ours.csvs) > 1):
         return f"OLM makes no plan in this namespace until {other.installed.name} runs."
     problem = diagnose.not_in_catalog(other, without_olm=True)
     needs_its_csv = subscription.starting_csv and not other.installed
@@ -121,9 +123,8 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
         return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
     # While two CSVs of ours exist, nobody gets a plan.
-    is_planned = any(plan.pending or plan.in_flight for plan, _ in other.planned)
-    if not (other.installed or is_planned or len(ours.csvs) > 1):
-        return f"OLM has yet to show that it can install {other.name}."
+    if not (other.installed or len(ours.csvs) > 1):
+        return f"{other.name} must be installed first, as only that shows what it requires."
     return ""
 
 
@@ -149,17 +150,15 @@ def _future_blocker(ours: Operator, other: Operator) -> str:
     offered = next(
         (csv for _, csv in other.planned if csv.name == subscription.current_csv != installed), None
     )
-    is_held = bool(other.guard and other.pin.hold)
-    if offered and (other.differences or not is_held):
+    # A held operator that is not installed yet gets its guard before its plan is approved.
+    is_held = other.pin.hold and bool(other.guard or not installed)
+    if offered and (other.differences or not (is_held and other.guard)):
         is_permitted = not other.differences and gate.move_of(other, offered) in gate.PERMITTED
-        return (
-            ""
-            if is_permitted and other.may_be_replaced()
-            else gate.describe_blocker(other, describe(offered))
-        )
-    if installed and not is_held:
-        # No plan shows it yet, but OLM offers an upgrade to anything below its channel's head.
-        channel = other.channel()
-        if channel and channel.head != installed:
-            return gate.describe_blocker(other, f"an upgrade toward {channel.head}")
+        if not (is_permitted and other.may_be_replaced()):
+            return gate.describe_blocker(other, describe(offered))
+    # No plan shows it yet, but OLM offers an upgrade to anything that comes to rest below its channel's head.
+    rests_at = (other.pin.csv if offered else installed) or other.pin.csv
+    channel = None if is_held else other.channel()
+    if channel and channel.head != rests_at:
+        return gate.describe_blocker(other, f"an upgrade toward {channel.head}")
     return ""

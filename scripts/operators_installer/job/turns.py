@@ -32,11 +32,7 @@ class Turns:
         if not running <= self._running:
             self._yielding, self._have_yielded = set(), set()
         self._running |= running
-        moving = {
-            each.name
-            for each in self._tasks
-            if not (each.gave_up or states[each.name].is_problem or states[each.name].phase is Phase.RUNNING)
-        }
+        moving = {each.name for each in self._tasks if not each.gave_up and _may_move(states[each.name])}
         for each in self._candidates():
             if now >= each.since + YIELD_AFTER and moving - self._yielding - {each.name}:
                 self._yielding.add(each.name)
@@ -57,3 +53,9 @@ class Turns:
             for each in self._tasks
             if each.is_open and each.state.phase in _MAY_PASS and each.name not in self._have_yielded
         ]
+
+
+def _may_move(state: State) -> bool:
+    """A failed resolution may be due to the very lower bound that yielding takes away."""
+    is_free = not state.is_problem or state.reason is Reason.RESOLUTION_FAILED
+    return is_free and state.phase is not Phase.RUNNING
