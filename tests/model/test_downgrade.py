@@ -30,3 +30,11 @@ def test_nothing_is_removed_unless_the_pin_can_be_installed(site, release):
 
     neighbour.apply(site.operator("other", "1.1.0"), site.operator("needy", "1.0.0"))
     is_refused("1.0.0", "needy.v1.0.0 requires demo >=1.1.0")
+
+
+def test_two_operators_that_require_each_others_exact_version_go_back_together(site, release):
+    versions = "1.0.0", "1.1.0"
+    site.add_catalog(Package("a", [Bundle(each, requires={"b": each}) for each in versions]), linear("b", 2))
+    for pin in reversed(versions):
+        release.apply(*(site.operator(name, pin, allowDowngrade=True, holdAtPin=True) for name in "ab"))
+        site.assert_running(f"a.v{pin}", f"b.v{pin}")

@@ -97,7 +97,17 @@ def _is_own_resolution_failure(ours: Operator) -> bool:
     """It goes with the operator: an upgrade that never finished leaves two CSVs, and a guard its bound."""
     is_unfinished = len(ours.csvs) > 1 or bool(ours.downgraded_from)
     is_named = any(csv.name in ours.failure.text for csv in ours.csvs)
-    return (is_unfinished and is_named) or diagnose.blamed_guards(ours) == [ours]
+    is_awaited = any(_needs_our_pin(ours, other) for other in ours.neighbours())
+    return (is_unfinished and is_named) or is_awaited or diagnose.blamed_guards(ours) == [ours]
+
+
+def _needs_our_pin(ours: Operator, other: Operator) -> bool:
+    """It was removed for a downgrade, and OLM cannot install it again until we have gone down too."""
+    version = ours.pin_version()
+    clause = f"bundle {other.pin.csv} requires an operator with package: {ours.package} "
+    if other.installed or not (other.downgraded_from and version and clause in ours.failure.text):
+        return False
+    return any(in_range(version, wanted) for bundle, wanted in ours.failure.ranges if bundle == other.pin.csv)
 
 
 def _unmet_dependency(ours: Operator) -> str:
@@ -123,7 +133,7 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
         return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
     # While two CSVs of ours exist, nobody gets a plan.
-    if not (other.installed or len(ours.csvs) > 1):
+    if not (other.installed or len(ours.csvs) > 1 or _needs_our_pin(ours, other)):
         return f"{other.name} must be installed first, as only that shows what it requires."
     return ""
 
