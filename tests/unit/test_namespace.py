@@ -172,3 +172,14 @@ def test_plan_that_predates_what_it_rests_on_is_made_afresh(changes, is_old, sel
 def test_superseded_plan_is_not_approved_once_its_csv_is_installed():
     state = snapshot([subscription("a", "1.2.0", "1.1.0")], [plan(A)], [A])
     assert Approve not in map(type, actions(state, pin("a", "1.2.0", hops=True)))
+
+
+@pytest.mark.parametrize(("health_noted", "kind"), [("00:00:20", Approve), ("00:10:00", Reset)])
+def test_first_installs_plan_is_made_afresh_only_for_a_much_newer_catalog(health_noted, kind):
+    state = snapshot([subscription("a", "1.1.0", "", "1.1.0")], [plan(A)])
+    state = state._replace(
+        subscriptions=(state.subscriptions[0]._replace(catalog_changed=f"2026-01-01T{health_noted}Z"),),
+        plans=(state.plans[0]._replace(created="2026-01-01T00:00:00Z", uid="plan"),),
+        old_plans=frozenset(["plan"]),
+    )
+    assert [type(each) for each in actions(state, pin("a", "1.1.0"))] == [kind]

@@ -5,8 +5,10 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
+from operators_installer.decision.pacing import HEALTH_REPORT_LAG
 from operators_installer.decision.view import Namespace, Operator, Side, describe
-from operators_installer.olm.model import Plan, PlannedCsv
+from operators_installer.kube import fields
+from operators_installer.olm.model import Plan, PlannedCsv, Subscription
 from operators_installer.olm.versions import parse_version
 
 
@@ -138,10 +140,16 @@ def _what_it_predates(operator: Operator, plan: Plan) -> str:
     is_old = plan.uid in operator.namespace.snapshot.old_plans
     if operator.installed and plan.created < subscription.spec_changed:
         return f"Subscription {subscription.name} has changed since"
-    # A first install's plan holds the pin itself, so age alone is not enough. Nor is a newer health report:
-    # OLM often writes that only after the plan, and again whenever it has overwritten it.
-    is_doubtful = operator.installed or plan.created < subscription.catalog_changed
+    # A first install's plan holds the pin itself, so age alone is not enough.
+    is_doubtful = operator.installed or _catalog_is_newer(subscription, plan)
     return f"catalog {subscription.source} may have changed since" if is_old and is_doubtful else ""
+
+
+def _catalog_is_newer(subscription: Subscription, plan: Plan) -> bool:
+    """In the rush of an install, OLM often notes a catalog's health only after it has made the plan."""
+    is_of_an_earlier_sync = plan.created < subscription.spec_changed
+    lead = fields.epoch_seconds(subscription.catalog_changed) - fields.epoch_seconds(plan.created)
+    return lead > (0 if is_of_an_earlier_sync else HEALTH_REPORT_LAG)
 
 
 def why_stale(namespace: Namespace, plan: Plan) -> str:

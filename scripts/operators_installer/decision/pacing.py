@@ -79,3 +79,5 @@ YIELD_AFTER = 2
 UPDATE_GRACE = 15
 # A plan that is older when a pod first sees it counts as older than the catalog's content.
 PLAN_SHELF_LIFE = 15
+# A catalog's health report that is later than a plan by more than this tells of a new CatalogSource.
+HEALTH_REPORT_LAG = 120

@@ -1,8 +1,8 @@
 """The time, behind one object so that a test can move it."""
 
-import math
 import time
-from datetime import datetime
+
+from operators_installer.kube.fields import epoch_seconds
 
 
 class Clock:
@@ -19,7 +19,4 @@ class Clock:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.wall()))
 
     def seconds_since(self, stamp: str) -> float:
-        try:
-            return self.wall() - datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
-        except ValueError:
-            return math.inf
+        return self.wall() - epoch_seconds(stamp)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+from datetime import datetime
 
 from operators_installer.kube.resources import Json
 
@@ -31,6 +33,14 @@ def objects(value: object, *path: str) -> list[Json]:
 def strings(value: object, *path: str) -> dict[str, str]:
     found = field(value, *path)
     return {k: v for k, v in found.items() if isinstance(v, str)} if isinstance(found, dict) else {}
+
+
+def epoch_seconds(stamp: str) -> float:
+    """What is no timestamp counts as infinitely long ago."""
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return -math.inf
 
 
 def embedded(document: str) -> object:
