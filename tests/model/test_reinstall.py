@@ -88,6 +88,13 @@ def test_the_log_and_the_event_name_the_versions_passed_over(site, release):
     assert removal.removeprefix("a.v2.1.0: ") in sync.log
 
 
+def test_two_operators_of_one_namespace_are_both_reinstalled(site, release):
+    site.add_catalog(Package("a", skipping()), Package("b", skipping()))
+    release.apply(*(site.operator(name, "1.0.0", **REINSTALL) for name in "ab"))
+    release.apply(*(site.operator(name, "1.1.0", **REINSTALL) for name in "ab"))
+    site.assert_running("a.v1.1.0", "b.v1.1.0")
+
+
 def test_a_slow_step_is_no_dead_end(site, release):
     site.add_catalog(Package("a", ["1.0.0", slow("1.1.0", 90), "1.2.0"], delivery="image"))
     release.apply(site.operator("a", "1.0.0", **REINSTALL))

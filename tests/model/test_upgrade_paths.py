@@ -207,6 +207,30 @@ def test_a_downgrade_does_not_start_beside_a_removed_operator_that_has_no_plan_y
     site.assert_running("a.v1.1.0")
 
 
+def test_a_downgrade_does_not_start_beside_an_operator_that_will_rest_below_its_head(site, release):
+    site.add_catalog(linear("a"), linear("b"))
+    release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0"))
+    site.world.wait()
+    release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.1.0"))
+    site.assert_running("a.v1.1.0", "b.v1.1.0")
+
+
+def test_two_upgrades_that_never_run_are_both_taken_back(site, release):
+    site.add_catalog(*(Package(name, ["1.0.0", never_ready("1.1.0")]) for name in "ab"))
+    release.apply(*(site.operator(name, "1.0.0", **HOLD) for name in "ab"))
+    site.world.wait()
+    release.apply_and_fail(*(site.operator(name, "1.1.0", **HOLD) for name in "ab"))
+    release.apply(*(site.operator(name, "1.0.0", **HOLD, **DOWNGRADE) for name in "ab"))
+    site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+def test_a_downgrade_waits_to_see_what_a_neighbours_pending_install_requires(site, release):
+    site.add_catalog(linear("a"), Package("b", [Bundle("1.0.0", requires={"a": ">=1.1.0"})]))
+    release.apply(site.operator("a", "1.1.0", **HOLD))
+    release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.0.0"))
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
+
+
 def test_a_pin_that_its_subscription_has_forgotten_is_adopted(site, release):
     """As when the plan that it waited for is deleted while a later plan installs the same CSV."""
     site.add_catalog(linear("a", 1))
