@@ -146,7 +146,7 @@ def test_a_pin_that_needs_a_newer_cluster_is_blocked(fake):
 
 def test_a_channel_with_no_edge_from_the_installed_version_is_blocked(fake):
     written = {"manager": "helm", "time": "2025-12-31T00:00:00Z", "fieldsV1": {"f:spec": {"f:channel": {}}}}
-    fake.install("demo", "1.0.0", pin="1.2.0")["metadata"]["managedFields"] = [written]
+    fake.install("demo", "0.9.0", pin="1.2.0")["metadata"]["managedFields"] = [written]
     found = row(fake)
     assert (found["state"], found["reason"]) == ("Blocked", "NoUpgradePath")
 

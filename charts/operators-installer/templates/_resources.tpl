@@ -1,10 +1,7 @@
 {{/* Takes the value `resources`. Helm has merged it with the defaults, so a user's request may be above our limit. */}}
 {{- define "operators-installer.resources" -}}
 {{- $resources := deepCopy . -}}
-{{- range $section, $amounts := pick $resources "requests" "limits" -}}
-  {{- if not (kindIs "map" ($amounts | default dict)) -}}
-    {{- fail (printf "resources.%s must be a map, such as {cpu: 100m, memory: 128Mi}." $section) -}}
-  {{- end -}}
+{{- range $amounts := pick $resources "requests" "limits" -}}
   {{- /* Helm can pass on a parent chart's null, which Kubernetes would read as 0. */ -}}
   {{- range $name, $amount := $amounts -}}
     {{- if kindIs "invalid" $amount -}}
