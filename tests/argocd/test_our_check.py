@@ -16,11 +16,12 @@ def test_pin_below_the_head_is_healthy_and_follows_a_commit(site, app, hooks):
     assert app.sync() == "Succeeded"
     site.await_pending("demo.v1.1.0")
     app.assert_settled()
+    first = site.approved_csvs()  # OLM keeps five plans, and the upgrade makes as many
 
     app.commit(site.operator("demo", "1.3.0", **HOPS), **{HOOKS: hooks})
     assert app.sync() == "Succeeded"
     site.assert_running("demo.v1.3.0")
-    assert site.approved_csvs() == {f"demo.v1.{minor}.0" for minor in range(4)}
+    assert first | site.approved_csvs() == {f"demo.v1.{minor}.0" for minor in range(4)}
     site.await_pending("demo.v1.4.0")
     app.assert_settled()
     assert app.subscription_health("demo")["message"] == "At its pin, demo.v1.3.0."
