@@ -22,12 +22,13 @@ operators:
     installPlanApproverWaitLoopInsideJob: true  # each Job waits in one pod
     installPlanVerifierWaitLoopInsideJob: true
 """
-PROGRESS = r"^\S+ (Attempt \(|Installing: |WaitingForPlan: )"
+PROGRESS = r"^\S+ \S+: (Attempt \(|Installing: |WaitingForPlan: )"
 
 
 class Story:
     def __init__(self, cluster: Cluster, namespace: str, shell: Shell) -> None:
         self._cluster, self._api, self._namespace, self._shell = cluster, cluster.api, namespace, shell
+        self._approved: set[str] = set()  # OLM keeps only five plans
 
     def tell(self) -> None:
         self._publish()
@@ -88,15 +89,14 @@ class Story:
     def _show_result(self, pin: str, approved: Collection[str]) -> None:
         offered = VERSIONS[VERSIONS.index(pin) + 1]
         with suppress(ClusterError):  # the checks below say more than a timeout would
-            wait_until(
-                lambda: self._planned(False) == {offered} and len(self._phases()) == 1, "OLM to settle"
-            )
+            wait_until(lambda: self._offered() == {offered} and len(self._phases()) == 1, "OLM to settle")
+        self._approved |= self._planned(True)
         self._kubectl("get clusterserviceversions")
         self._kubectl("get installplans --sort-by=.spec.generation")
         print()
         check(f"teapot {pin} is running.", self._phases(), {pin: "Succeeded"})
-        check(f"Approved so far: {', '.join(approved)}.", self._planned(True), set(approved))
-        check(f"OLM offers {offered}, which stays unapproved.", self._planned(False), {offered})
+        check(f"Approved so far: {', '.join(approved)}.", self._approved, set(approved))
+        check(f"OLM offers {offered}, which stays unapproved.", self._offered(), {offered})
 
     def _kubectl(self, arguments: str, fold: str = "") -> None:
         self._shell.run(f"kubectl -n {self._namespace} {arguments}", fold)
@@ -104,6 +104,10 @@ class Story:
     def _phases(self) -> dict[str, str]:
         csvs = self._api.list("ClusterServiceVersion", self._namespace, labels="!olm.copiedFrom")
         return {csv["spec"]["version"]: csv.get("status", {}).get("phase", "") for csv in csvs}
+
+    def _offered(self) -> set[str]:
+        """An upgrade's first plan is made afresh, and the superseded one stays unapproved."""
+        return self._planned(False) - self._planned(True)
 
     def _planned(self, approved: bool) -> set[str]:
         return {
