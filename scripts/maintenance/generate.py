@@ -16,7 +16,7 @@ def generated_files(root: Path) -> dict[Path, str]:
         chart / "files/job-code.yaml": job_code(package),
         root / "docs/values.md": values_reference(chart),
         # So that the command line refuses what Helm would.
-        package / "cli/values.schema.json": (chart / "values.schema.json").read_text(encoding="utf-8"),
+        package / "cli/values/values.schema.json": (chart / "values.schema.json").read_text(encoding="utf-8"),
     }
 
 

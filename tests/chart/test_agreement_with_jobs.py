@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
+from operators_installer.decision.durations import parse_duration
 from operators_installer.job.arguments import operators_from, pin_from
-from operators_installer.job.durations import parse_duration
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Pin
 from tests.chart.rendering import WAVE, operator, parsed_arguments

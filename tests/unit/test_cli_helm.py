@@ -9,9 +9,9 @@ import subprocess
 import pytest
 import yaml
 
-from operators_installer.cli import chart, helm_yaml, schema
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values_files import read_values, values_under
+from operators_installer.cli.values import chart, helm_yaml, schema
+from operators_installer.cli.values.files import read_values, values_under
 from operators_installer.olm import names
 from tests.cluster import tools
 from tests.support.paths import CHART, ROOT
@@ -303,7 +303,9 @@ def test_knows_every_refusal_of_the_templates(tmp_path):
     assert formats
     for each in formats:
         pattern = ".*".join(map(re.escape, re.split(r"%\+?[a-z]", each)))
-        assert any(re.fullmatch(pattern, message) for message in ours), f"add to cli/chart_checks.py: {each}"
+        assert any(re.fullmatch(pattern, message) for message in ours), (
+            f"add to cli/values/chart_checks.py: {each}"
+        )
 
 
 REFUSED_BY_SCHEMA = [

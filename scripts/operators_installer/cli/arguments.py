@@ -10,15 +10,6 @@ from operators_installer import __version__
 from operators_installer.cli.errors import CliError
 from operators_installer.olm.names import PRODUCT
 
-_EXAMPLES = {
-    "status": ("status -n cert-manager", "status -A -o json"),
-    "plan": (
-        "plan -f values.yaml -f production.yaml -n operators",
-        "plan -f umbrella/values.yaml --values-key operators-installer -o json",
-    ),
-    "export": ("export -n cert-manager > values.yaml", "export -A --pin-automatic > values.yaml"),
-}
-
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -26,39 +17,81 @@ class _Parser(ArgumentParser):
         raise CliError(f"{message}. See `{self.prog} --help`.")
 
 
+class _Commands:
+    """The command NAME is run by NAME_command.py."""
+
+    def __init__(self, parser: ArgumentParser) -> None:
+        self._parsers = parser.add_subparsers(dest="command", required=True)
+        self.first_examples: list[str] = []
+
+    def add(self, name: str, purpose: str, *examples: str, more: str = "") -> ArgumentParser:
+        command = self._parsers.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.\n{more}",
+            epilog=_examples(*examples),
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        _add_cluster_options(command)
+        self._parsers.metavar = "{" + ",".join(self._parsers.choices) + "}"
+        self.first_examples.append(examples[0])
+        return command
+
+
 def parse_arguments(argv: list[str] | None) -> Namespace:
     parser = _Parser(
         prog=PRODUCT,
         description="Shows, previews and exports the pins of OLM operators. It only reads the cluster.",
-        epilog=_examples(*(examples[0] for examples in _EXAMPLES.values())),
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"{PRODUCT} {__version__}")
     _add_cluster_options(parser)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="{status,plan,export}")
+    commands = _Commands(parser)
+    for add_command in _add_status, _add_plan, _add_export:
+        add_command(commands)
+    parser.epilog = _examples(*commands.first_examples)
+    return parser.parse_args(argv, Namespace(kubeconfig=None, context=None, namespace=None))
 
-    def add_command(name: str, purpose: str, more: str = "") -> ArgumentParser:
-        command = commands.add_parser(
-            name,
-            help=purpose,
-            description=f"{purpose[0].upper()}{purpose[1:]}.{more}",
-            epilog=_examples(*_EXAMPLES[name]),
-            formatter_class=RawDescriptionHelpFormatter,
-            allow_abbrev=False,
-        )
-        _add_cluster_options(command)
-        return command
 
-    status = add_command("status", "show each Subscription's pin, installed and newest version, and state")
-    plan = add_command(
+def _add_status(commands: _Commands) -> None:
+    command = commands.add(
+        "status",
+        "show each Subscription's pin, installed and newest version, and state",
+        "status -n cert-manager",
+        "status -A -o json",
+    )
+    _add_all_namespaces(command)
+    _add_output(command, "json")
+
+
+def _add_plan(commands: _Commands) -> None:
+    command = commands.add(
         "plan",
         "say what a sync of values files would do to each operator",
-        "\nExits with 0 for no change, 2 for changes, and 1 for a refusal or an error.",
+        "plan -f values.yaml -f production.yaml -n operators",
+        "plan -f umbrella/values.yaml --values-key operators-installer -o json",
+        more="Exits with 0 for no change, 2 for changes, and 1 for a refusal or an error.",
     )
-    export = add_command("export", "print a values file that pins what is installed now")
+    _add_values_options(command)
+    _add_output(command, "json")
 
-    plan.add_argument(
+
+def _add_export(commands: _Commands) -> None:
+    command = commands.add(
+        "export",
+        "print a values file that pins what is installed now",
+        "export -n cert-manager > values.yaml",
+        "export -A --pin-automatic > values.yaml",
+    )
+    command.add_argument("--pin-automatic", action="store_true", help="make Automatic Subscriptions Manual")
+    _add_all_namespaces(command)
+
+
+def _add_values_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add(
         "-f",
         "--values",
         action="append",
@@ -66,19 +99,21 @@ def parse_arguments(argv: list[str] | None) -> Namespace:
         metavar="FILE",
         help="a values file, or - for standard input; later ones win, as in Helm",
     )
-    plan.add_argument("--values-key", metavar="KEY", help="this chart's key in a parent's values: a, or a.b")
-    plan.add_argument(
+    add("--values-key", metavar="KEY", help="this chart's key in a parent's values: a, or a.b")
+    add(
         "--helm-version",
         type=int,
         choices=(3, 4),
         help="for a file of several YAML documents: 3 reads the first, 4 (the default) merges them",
     )
-    export.add_argument("--pin-automatic", action="store_true", help="make Automatic Subscriptions Manual")
-    for command in status, export:
-        command.add_argument("-A", "--all-namespaces", action="store_true", help="read every namespace")
-    for command in status, plan:
-        command.add_argument("-o", "--output", choices=("table", "json"), default="table", help="the format")
-    return parser.parse_args(argv, Namespace(kubeconfig=None, context=None, namespace=None))
+
+
+def _add_all_namespaces(command: ArgumentParser) -> None:
+    command.add_argument("-A", "--all-namespaces", action="store_true", help="read every namespace")
+
+
+def _add_output(command: ArgumentParser, *formats: str) -> None:
+    command.add_argument("-o", "--output", choices=("table", *formats), default="table", help="the format")
 
 
 def _add_cluster_options(parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from importlib import import_module
 
 from operators_installer.cli.arguments import parse_arguments
 from operators_installer.cli.errors import CliError
@@ -18,9 +19,8 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = parse_arguments(argv)
-        from operators_installer.cli.commands import run  # so that --help loads next to nothing
-
-        code = run(arguments)
+        # Only now, so that --help loads next to nothing.
+        code: int = import_module(f"operators_installer.cli.{arguments.command}_command").run(arguments)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,10 @@ def one_line(text: str) -> str:
 
 def warn(message: str) -> None:
     print(f"warning: {one_line(message)}", file=sys.stderr)
+
+
+def print_result(output: str, as_json: object, as_text: Sequence[str]) -> None:
+    print(json.dumps(as_json, indent=2) if output == "json" else "\n".join(as_text))
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], coloured_column: str) -> list[str]:

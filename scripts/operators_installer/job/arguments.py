@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 
-from operators_installer.job.durations import parse_duration
+from operators_installer.decision.durations import parse_duration
 from operators_installer.olm.model import Pin
 from operators_installer.olm.versions import parse_version
 

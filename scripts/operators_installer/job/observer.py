@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 from operators_installer.decision.pacing import PLAN_SHELF_LIFE
 from operators_installer.decision.view import Lookups, NotReadYet
 from operators_installer.job.clock import Clock
-from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.mirror import Mirror
-from operators_installer.kube.resources import Json, Resource, Write
+from operators_installer.kube.resources import Resource, Write
 from operators_installer.olm import parse
 from operators_installer.olm.model import Catalog, CatalogKey, Group, Pin, Snapshot
-from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PACKAGES, PLANS, SUBSCRIPTIONS
+from operators_installer.olm.packages import read_packages
+from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
 
 T = TypeVar("T")
 
@@ -122,20 +122,10 @@ def wait_for_a_change(observers: Sequence[Observer], seconds: float) -> None:
 
 def read_catalog(api: Api, key: CatalogKey) -> Catalog:
     """PackageManifests have no watch, and their server may be absent or down while OLM works."""
-
-    def convert(raw: Json) -> tuple[str, Catalog | None]:
-        package = fields.text(raw, "status", "packageName")
-        return package, parse.catalog(raw) if package == key.package else None
-
-    labels = f"catalog={key.source},catalog-namespace={key.source_namespace}"
-    found: list[tuple[str, Catalog | None]] = []
     try:
-        for selectors in ({"fieldSelector": f"metadata.name={key.package}"}, {}):
-            found = api.list(PACKAGES, convert, labelSelector=labels, **selectors).items
-            for _, catalog in found:
-                if catalog:
-                    return catalog
+        found = read_packages(api.list, (key.source, key.source_namespace), [key.package], parse.catalog)
     except ApiError as error:
         if error.status in (401, 403):
             raise
-    return Catalog({}, other_packages=tuple(package for package, _ in found))
+        found = {}
+    return found.get(key.package) or Catalog({}, other_packages=tuple(found))

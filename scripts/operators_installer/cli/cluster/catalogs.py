@@ -6,19 +6,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from operators_installer.cli.reader import Forbidden, Reader, explain
+from operators_installer.cli.cluster.reader import Forbidden, Reader, explain
 from operators_installer.kube import fields
 from operators_installer.kube.api import ApiError
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
 from operators_installer.olm.model import Catalog, CatalogKey, Snapshot, Subscription
-from operators_installer.olm.resources import PACKAGES
+from operators_installer.olm.packages import read_packages
 
 _PATIENCE_SECONDS = 12
 
 
 class _Package(NamedTuple):
-    name: str
     catalog: Catalog
     skip_ranges: dict[str, str]  # of the channels' heads, by CSV name
 
@@ -61,16 +60,11 @@ class Catalogs:
         found = self._packages.get(_source_of(subscription), {}).get(subscription.package)
         return found.skip_ranges.get(head, "") if found else ""
 
-    def _read(self, source: _Source, users: list[Subscription]) -> dict[str, _Package]:
+    def _read(self, source: _Source, users: list[Subscription]) -> dict[str, _Package | None]:
         namespace, wanted = users[0].namespace, {each.package for each in users}
         api = self._reader.api(namespace).within(_PATIENCE_SECONDS)
-        labels = f"catalog={source.name},catalog-namespace={source.namespace}"
-        by_name = [{"fieldSelector": f"metadata.name={users[0].package}"}] if len(wanted) == 1 else []
         try:
-            for selectors in (*by_name, {}):
-                found = api.list(PACKAGES, _package, labelSelector=labels, **selectors).items
-                if found:
-                    return {each.name: each for each in found}
+            return read_packages(api.list, (source.name, source.namespace), wanted, _package)
         except ApiError as error:
             problem = explain(error, namespace)
             if isinstance(problem, Forbidden):
@@ -85,4 +79,4 @@ def _package(raw: Json) -> _Package:
         fields.text(each, "currentCSV"): fields.text(each, "currentCSVDesc", "annotations", "olm.skipRange")
         for each in fields.objects(raw, "status", "channels")
     }
-    return _Package(fields.text(raw, "status", "packageName"), parse.catalog(raw), skip_ranges)
+    return _Package(parse.catalog(raw), skip_ranges)

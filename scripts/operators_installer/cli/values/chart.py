@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from operators_installer.cli.chart_checks import check_env, check_keys, check_operator
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.helm_scalars import as_text
-from operators_installer.cli.schema import check_values
+from operators_installer.cli.values.chart_checks import check_env, check_keys, check_operator
+from operators_installer.cli.values.helm_scalars import as_text
+from operators_installer.cli.values.schema import check_values
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from operators_installer.cli import findings, unapplied
-from operators_installer.cli.forecast import forecast, operator_in
-from operators_installer.cli.offers import Offers
-from operators_installer.cli.projection import Projection
-from operators_installer.cli.rehearsal import REPAIRS, Rehearsal
+from operators_installer.cli.cluster import findings, unapplied
+from operators_installer.cli.plan.forecast import forecast, operator_in
+from operators_installer.cli.plan.offers import Offers
+from operators_installer.cli.plan.projection import Projection
+from operators_installer.cli.plan.rehearsal import REPAIRS, Rehearsal
 from operators_installer.decision import assess, diagnose
 from operators_installer.decision.phases import Notice, Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason

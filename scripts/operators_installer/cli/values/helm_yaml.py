@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from operators_installer.cli import helm_scalars
+from operators_installer.cli.values import helm_scalars
 from operators_installer.kube.resources import Json
 
 MAX_DEPTH = 200

@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from operators_installer.cli.chart import SPEC_KEYS
-from operators_installer.cli.releases import Release, release_key
-from operators_installer.cli.settings import VALUE_KEYS, Settings, settings_of
+from operators_installer.cli.cluster.releases import Release, release_key
+from operators_installer.cli.values.chart import SPEC_KEYS
+from operators_installer.cli.values.settings import VALUE_KEYS, Settings, settings_of
 from operators_installer.decision import diagnose
 from operators_installer.decision.view import Operator
 from operators_installer.kube import fields

@@ -1,4 +1,4 @@
-"""`plan`: what a sync of these values would do."""
+"""Reads what the values concern, and has each operator judged."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
-from operators_installer.cli.catalogs import Catalogs
-from operators_installer.cli.chart import Rendered
-from operators_installer.cli.offers import Offers
-from operators_installer.cli.projection import Projection, project
-from operators_installer.cli.reader import Reader
-from operators_installer.cli.rehearsal import rehearse
-from operators_installer.cli.releases import read_releases
-from operators_installer.cli.verdict import Sync, Verdict, judge
+from operators_installer.cli.cluster.catalogs import Catalogs
+from operators_installer.cli.cluster.reader import Reader
+from operators_installer.cli.cluster.releases import read_releases
+from operators_installer.cli.plan.offers import Offers
+from operators_installer.cli.plan.projection import Projection, project
+from operators_installer.cli.plan.rehearsal import rehearse
+from operators_installer.cli.plan.verdict import Sync, Verdict, judge
+from operators_installer.cli.values.chart import Rendered
 from operators_installer.kube.resources import Resource
 from operators_installer.olm import parse
 from operators_installer.olm.model import Subscription

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
-from operators_installer.cli.findings import Note
+from operators_installer.cli.cluster.findings import Note
 from operators_installer.kube.fields import number, objects, text
 from operators_installer.kube.resources import Json
 

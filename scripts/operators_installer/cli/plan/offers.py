@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.catalogs import Catalogs
+from operators_installer.cli.cluster.catalogs import Catalogs
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.olm.model import PlannedCsv, Snapshot
 from operators_installer.olm.versions import in_range, parse_version

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from operators_installer.cli.projection import without_failures_of
+from operators_installer.cli.plan.projection import without_failures_of
 from operators_installer.decision import next_actions
 from operators_installer.decision.pacing import Cause
 from operators_installer.decision.proposal import Proposal

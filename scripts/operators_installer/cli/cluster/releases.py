@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import yaml
 
-from operators_installer.cli.reader import Reader
-from operators_installer.cli.settings import Settings, settings_of
+from operators_installer.cli.cluster.reader import Reader
+from operators_installer.cli.values.settings import Settings, settings_of
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json, Resource
 from operators_installer.olm.model import Subscription

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import argparse
 import textwrap
 from collections.abc import Callable
 
 import yaml
 
-from operators_installer.cli import helm_scalars
-from operators_installer.cli.chart import RULE_KEYS, SPEC_KEYS
-from operators_installer.cli.chart_checks import SYNC_WAVE, wave_suits_the_jobs
-from operators_installer.cli.reader import Forbidden, Reader
+from operators_installer.cli.cluster.access import open_cluster
+from operators_installer.cli.cluster.reader import Forbidden, Reader
+from operators_installer.cli.terminal import warn
+from operators_installer.cli.values import helm_scalars
+from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
+from operators_installer.cli.values.chart_checks import SYNC_WAVE, wave_suits_the_jobs
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
@@ -26,6 +29,12 @@ _NOT_THE_USERS = (
 )
 _DEFAULT_WAVE = "-40"
 _UNPACK_SETTINGS = "operatorframework.io/bundle-unpack-"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    reader, namespace = open_cluster(arguments)
+    print(export_values(reader, namespace, arguments.pin_automatic, warn), end="")
+    return 0
 
 
 def export_values(reader: Reader, namespace: str, pin_automatic: bool, warn: Callable[[str], None]) -> str:

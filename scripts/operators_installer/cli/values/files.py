@@ -6,8 +6,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from operators_installer.cli import helm_yaml
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.values import helm_yaml
 from operators_installer.kube.resources import Json
 
 MAX_BYTES = 5_000_000

@@ -14,7 +14,7 @@ from typing import Any
 from operators_installer.cli.errors import CliError
 from operators_installer.kube.resources import Json
 
-SCHEMA: Json = json.loads(files("operators_installer.cli").joinpath("values.schema.json").read_bytes())
+SCHEMA: Json = json.loads(files(__package__).joinpath("values.schema.json").read_bytes())
 _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
     "null": ("null", (type(None),)),
     "boolean": ("true or false", (bool,)),

@@ -1,4 +1,4 @@
-"""`status`: where each Subscription stands."""
+"""One row for each Subscription."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from operators_installer.cli import findings, unapplied
-from operators_installer.cli.catalogs import Catalogs
-from operators_installer.cli.findings import Note
-from operators_installer.cli.jobs import Jobs
-from operators_installer.cli.reader import Contents, Forbidden, Reader
-from operators_installer.cli.releases import Release, read_releases, release_key
-from operators_installer.cli.settings import pin_with, settings_of
+from operators_installer.cli.cluster import findings, unapplied
+from operators_installer.cli.cluster.catalogs import Catalogs
+from operators_installer.cli.cluster.findings import Note
+from operators_installer.cli.cluster.reader import Contents, Forbidden, Reader
+from operators_installer.cli.cluster.releases import Release, read_releases, release_key
+from operators_installer.cli.status.jobs import Jobs
+from operators_installer.cli.values.settings import pin_with, settings_of
 from operators_installer.decision import diagnose
 from operators_installer.decision.pacing import GIVE_UP_AFTER
 from operators_installer.decision.phases import Phase, State, stuck

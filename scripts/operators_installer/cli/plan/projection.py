@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from operators_installer.cli import unapplied
-from operators_installer.cli.chart import RULE_KEYS, WantedGroup, WantedSubscription
-from operators_installer.cli.reader import Contents
-from operators_installer.cli.releases import Release, ReleaseKey, release_key
-from operators_installer.cli.settings import VALUE_KEYS, Settings, pin_with, settings_of, subscription_with
+from operators_installer.cli.cluster import unapplied
+from operators_installer.cli.cluster.reader import Contents
+from operators_installer.cli.cluster.releases import Release, ReleaseKey, release_key
+from operators_installer.cli.values.chart import RULE_KEYS, WantedGroup, WantedSubscription
+from operators_installer.cli.values.settings import (
+    VALUE_KEYS,
+    Settings,
+    pin_with,
+    settings_of,
+    subscription_with,
+)
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.chart import RULE_KEYS, SPEC_KEYS
+from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import datetime, timezone
 
-from operators_installer.cli.findings import Note
-from operators_installer.cli.job_trouble import is_of_interest, job_trouble
-from operators_installer.cli.reader import Reader
+from operators_installer.cli.cluster.findings import Note
+from operators_installer.cli.cluster.reader import Reader
+from operators_installer.cli.status.job_trouble import is_of_interest, job_trouble
 from operators_installer.kube import fields
 from operators_installer.kube.resources import EVENTS, JOBS, Json, Resource
 from operators_installer.olm import names

@@ -16,8 +16,8 @@ from kubernetes.client import Configuration
 from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
 from urllib3.exceptions import InsecureRequestWarning
 
+from operators_installer.cli.cluster.impersonation import impersonation_headers
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.impersonation import impersonation_headers
 from operators_installer.kube import fields
 from operators_installer.kube.client_transport import ClientTransport
 from operators_installer.kube.transport import Transport

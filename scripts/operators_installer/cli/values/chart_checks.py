@@ -6,14 +6,14 @@ import json
 import re
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.helm_scalars import as_text
+from operators_installer.cli.values.helm_scalars import as_text
+from operators_installer.decision.durations import parse_duration
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 _PERMISSIONS_WAVE = -45
 _EXTRA_ENV = "installPlanApproverAndVerifyJobsExtraEnv"
-_DURATION = re.compile(r"([0-9]{1,9})|(?:([0-9]{1,5})h)?(?:([0-9]{1,7})m)?(?:([0-9]{1,9})s)?")
 _MAX_SECONDS = 999_999_999
 
 
@@ -93,12 +93,14 @@ def _check_reinstall(keys: Json, path: str) -> None:
 
 
 def _check_duration(text: str, path: str) -> None:
-    match, shown = _DURATION.fullmatch(text), json.dumps(text[:80])
-    if not match:
+    shown = json.dumps(text[:80])
+    try:
+        seconds = parse_duration(text)
+    except ValueError:
         raise CliError(
             f"{path}: {shown} is not a duration. Give whole seconds, or a form such as 90s or 1h30m."
-        )
-    if sum(int(count or 0) * unit for count, unit in zip(match.groups(), (1, 3600, 60, 1))) > _MAX_SECONDS:
+        ) from None
+    if seconds > _MAX_SECONDS:
         raise CliError(
             f"{path}: {shown} is more than {_MAX_SECONDS} seconds. Give less; a deadline of 0 is no limit."
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from operators_installer.cli.offers import Offers
+from operators_installer.cli.plan.offers import Offers
 from operators_installer.decision import assess
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason

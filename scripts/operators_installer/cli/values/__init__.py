@@ -1,0 +1,1 @@
+"""From values files to the objects that the chart renders."""
