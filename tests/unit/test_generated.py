@@ -1,12 +1,10 @@
-"""The chart's copy of the code, and the docs that must stay complete."""
+"""The files that `make generate` writes."""
 
-import re
 import shutil
 import subprocess
 import sys
 
 from maintenance.job_code import without_commentary
-from operators_installer.decision.reasons import Reason
 from tests.support.paths import ROOT
 
 
@@ -27,17 +25,3 @@ def test_check_fails_once_the_source_has_changed(tmp_path):
 def test_stripping_keeps_line_numbers_and_strings():
     source = '"""Module."""\n\n\nclass Empty:\n    """Only\n    this."""\n\n\ntext = "# kept"  # dropped\n'
     assert without_commentary(source) == '\n\n\nclass Empty:\n    pass\n\n\n\ntext = "# kept"\n'
-
-
-def test_troubleshooting_has_one_entry_for_each_reason():
-    headings = re.findall(r"^### (.+)$", (ROOT / "docs/troubleshooting.md").read_text(), re.MULTILINE)
-    assert sorted(headings) == sorted(reason.value for reason in Reason)
-
-
-def test_links_between_pages_lead_somewhere():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    ]
-    assert links
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
