@@ -63,7 +63,7 @@ def test_bad_arguments_exit_with_1_as_2_means_changes(fake, arguments, phrase):
 BAD_FILES = {
     "line 3: bad YAML": "operators:\n- name: a\n   csv: b\n",
     "is over 5 MB": "#" * 5_000_001,
-    "line 4: its aliases expand": LAUGHS,
+    "line 7: its aliases expand": LAUGHS,
     "line 2: its aliases expand": f"a: &a {'x' * 1_000_000}\nb: [{'*a, ' * 60}]\n",
     "nested more than 200": "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(250)),
     "Quote it": "operatorDefaults: {channel: 4.10}",

@@ -11,9 +11,9 @@ import yaml
 from operators_installer.cli.cluster.access import open_cluster
 from operators_installer.cli.cluster.reader import Forbidden, Reader
 from operators_installer.cli.terminal import warn
-from operators_installer.cli.values import helm_scalars
 from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
 from operators_installer.cli.values.chart_checks import SYNC_WAVE, wave_suits_the_jobs
+from operators_installer.cli.values.scalars import stays_text
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
@@ -193,7 +193,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    style = None if helm_scalars.resolve(text) == text and text.isprintable() else '"'
+    style = None if stays_text(text) and text.isprintable() else '"'
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

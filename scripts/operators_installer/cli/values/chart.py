@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.chart_checks import check_env, check_keys, check_operator
-from operators_installer.cli.values.helm_scalars import as_text
-from operators_installer.cli.values.schema import check_values
+from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 
@@ -52,6 +51,8 @@ class Rendered(NamedTuple):
 
 
 def render(values: Json, release_namespace: str) -> Rendered:
+    from operators_installer.cli.values.schema import check_values  # jsonschema is slow to import
+
     check_values(values)
     check_env(values)
     defaults = values.get("operatorDefaults") or {}

@@ -6,7 +6,7 @@ import json
 import re
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.helm_scalars import as_text
+from operators_installer.cli.values.scalars import as_text
 from operators_installer.decision.durations import parse_duration
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
