@@ -3,12 +3,11 @@
 import itertools
 import math
 
+from operators_installer.cli.catalog.entries import candidates, covers
 from tests.model.chart import HOPS, wave_of
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, name_of, status_of
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.csvs import seconds_to_start
-from tests.model.olm.resolver import candidates
-from tests.model.olm.semver import in_range
 from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
 
 
@@ -80,4 +79,4 @@ def _serves_its_dependents(site, operator, pins):
     installed = [entry_of(csv) for csv in site.list(CSVS)]
     is_required = ranges or any(pin.package in dict(each.requires) for each in installed if each.package)
     is_on_the_chain = pin in candidates(channel_of(site.world, operator))
-    return all(in_range(pin.version, each) for each in ranges) and (is_on_the_chain or not is_required)
+    return all(covers(each, pin.version) for each in ranges) and (is_on_the_chain or not is_required)

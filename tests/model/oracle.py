@@ -2,6 +2,7 @@
 
 import math
 
+from operators_installer.cli.catalog.entries import covers
 from tests.model.chart import HOPS, is_manual, subscription_spec
 from tests.model.kube.pod import GAVE_UP, KILLED
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
@@ -9,7 +10,6 @@ from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import condition
 from tests.model.olm.csvs import seconds_to_start
 from tests.model.olm.plans import planned_csvs
-from tests.model.olm.semver import in_range
 from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
 
 
@@ -157,7 +157,7 @@ class Oracle:
             return "the channel lacks the pin"
         for other in map(entry_of, self._store.list(CSVS, operator["namespace"])):
             needed = dict(other.requires).get(pin.package)
-            if other.package and needed and not in_range(pin.version, needed) and self._stays(other):
+            if other.package and needed and not covers(needed, pin.version) and self._stays(other):
                 return f"{other.name} requires {needed}"
         if is_past(doomed, pin):
             return "" if operator.get("allowDowngrade") else "nothing allows a downgrade"

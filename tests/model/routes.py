@@ -1,9 +1,8 @@
 """Where an operator is, and where OLM's upgrades lead from there."""
 
+from operators_installer.cli.catalog.entries import candidates
 from tests.model.kube.store import CSVS, is_deleting
 from tests.model.olm.catalogs import entry_of
-from tests.model.olm.resolver import candidates
-from tests.model.olm.semver import precedence
 
 
 def csvs_of(world, namespace, package):
@@ -43,4 +42,4 @@ def climb(channel, start, pin, held):
 
 
 def is_past(entry, other):
-    return precedence(entry.version) > precedence(other.version)
+    return entry.semver > other.semver

@@ -108,6 +108,27 @@ def _add_values_options(command: ArgumentParser) -> None:
     )
 
 
+def _add_from(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--from",
+        dest="old_values",
+        action="append",
+        metavar="FILE",
+        help="take these values for what is installed, and read no cluster; repeatable, like -f",
+    )
+
+
+def _add_catalog(command: ArgumentParser, required: bool = False) -> None:
+    command.add_argument(
+        "--catalog",
+        action="append",
+        required=required,
+        metavar="NAME=SOURCE",
+        help="the content of the CatalogSource NAME: a folder or a file of a file-based catalog, "
+        "or an image if opm is on the path; repeatable",
+    )
+
+
 def _add_all_namespaces(command: ArgumentParser) -> None:
     command.add_argument("-A", "--all-namespaces", action="store_true", help="read every namespace")
 

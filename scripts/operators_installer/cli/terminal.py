@@ -27,6 +27,12 @@ def print_result(output: str, as_json: object, as_text: Sequence[str]) -> None:
     print(json.dumps(as_json, indent=2) if output == "json" else "\n".join(as_text))
 
 
+def show_progress(message: str) -> None:
+    """On a terminal only, over the one before. An empty message clears the line."""
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        print(f"\r\x1b[K{one_line(message)}", end="", file=sys.stderr, flush=True)
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], coloured_column: str) -> list[str]:
     cells = [list(header), *([one_line(cell) or "-" for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from operators_installer.cli.catalog.entries import EXISTING, Entry
 from tests.cluster.catalogs.builder import write_catalog
 from tests.cluster.catalogs.packages import describe_packages
 from tests.cluster.catalogs.reader import embedded_manifests, property_values
 from tests.model.kube.patches import merged
 from tests.model.kube.store import SOURCES, annotations_of, key_of, name_of
-from tests.model.olm.resolver import EXISTING, Entry
 
 GLOBAL_NAMESPACE = "olm"
 PROPERTIES = "operatorframework.io/properties"

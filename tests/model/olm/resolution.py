@@ -2,6 +2,9 @@
 
 from collections import Counter
 
+from operators_installer.cli.catalog import resolver
+from operators_installer.cli.catalog.entries import Unordered
+from operators_installer.cli.catalog.solver import Unsatisfiable
 from tests.model.kube.store import (
     CSVS,
     GROUPS,
@@ -13,11 +16,9 @@ from tests.model.kube.store import (
     status_of,
 )
 from tests.model.kube.timeline import WorkQueue
-from tests.model.olm import resolver
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import with_condition, without
 from tests.model.olm.plans import GENERATED_BY, plan_status, reference_to
-from tests.model.olm.solver import Unsatisfiable
 
 KEPT_PLANS = 5
 RETRIES = 8
@@ -64,7 +65,7 @@ class ResolutionController:
             self._errors[namespace] = 0
         except Unsatisfiable as conflict:
             yield from self._complain(subscriptions, FAILED, "ConstraintsNotSatisfiable", str(conflict))
-        except (resolver.Unordered, Unreachable) as error:
+        except (Unordered, Unreachable) as error:
             yield from self._complain(subscriptions, FAILED, "ErrorPreventedResolution", str(error))
             self._errors[namespace] += 1
             if self._errors[namespace] % (RETRIES + 1):

@@ -1,0 +1,92 @@
+"""An `olm.bundle` as an entry that belongs to no channel yet."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64decode
+from collections import defaultdict
+
+import yaml
+
+from operators_installer.cli.catalog.entries import Api, Entry, Requirement
+from operators_installer.kube.fields import field, objects, text
+from operators_installer.kube.resources import Json
+from operators_installer.olm.versions import parse_version
+
+
+def read_bundle(blob: Json) -> Entry:
+    """Raises ValueError, with the cause."""
+    name, values = text(blob, "name"), defaultdict(list)
+    for each in objects(blob, "properties"):
+        values[text(each, "type")].append(each.get("value"))
+    if len(values["olm.package"]) != 1:
+        raise ValueError(f"bundle {name} needs exactly one olm.package property")
+    version = text(values["olm.package"][0], "version")
+    if not parse_version(version):
+        raise ValueError(f"bundle {name} has the version {version!r}, which is no semantic version")
+    description = next(iter(values["olm.csv.metadata"]), None) or _csv_among(
+        values["olm.bundle.object"], name
+    )
+    modes = objects(description, "installModes")
+    return Entry(
+        name,
+        text(blob, "package"),
+        version,
+        requires=tuple(map(_package_range, values["olm.package.required"])),
+        release=text(values["olm.package"][0], "release"),
+        other_requirements=(
+            *(Requirement("api", _api(each)) for each in values["olm.gvk.required"]),
+            *(Requirement("label", (text(each, "label"),)) for each in values["olm.label.required"]),
+            *map(_constraint, values["olm.constraint"]),
+        ),
+        provides=frozenset(map(_api, values["olm.gvk"])),
+        labels=tuple(text(each, "label") for each in values["olm.label"]),
+        is_forbidden=bool(values["olm.deprecated"]),
+        image=text(blob, "image"),
+        install_modes=frozenset(text(each, "type") for each in modes if _is_supported(each))
+        if modes
+        else None,
+        max_openshift_version=str(next(iter(values["olm.maxOpenShiftVersion"]), None) or "").strip('"'),
+    )
+
+
+def _api(value: object) -> Api:
+    return Api(text(value, "group"), text(value, "version"), text(value, "kind"))
+
+
+def _package_range(value: object) -> tuple[str, str]:
+    return text(value, "packageName"), text(value, "versionRange")
+
+
+def _is_supported(mode: Json) -> bool:
+    return str(mode.get("supported")).lower() in ("true", "yes", "on", "y")
+
+
+def _constraint(value: object) -> Requirement:
+    if field(value, "package"):
+        return Requirement("package", _package_range(field(value, "package")))
+    if field(value, "gvk"):
+        return Requirement("api", _api(field(value, "gvk")))
+    for kind in "all", "any", "not":
+        if parts := objects(value, kind, "constraints"):
+            return Requirement(kind, parts=tuple(map(_constraint, parts)))
+    return Requirement("cel", (text(value, "cel", "rule"),))
+
+
+def _csv_among(bundle_objects: list[object], name: str) -> object:
+    """The CSV's `spec`. Catalogs from before olm.csv.metadata hold whole manifests."""
+    for each in bundle_objects:
+        try:
+            data = b64decode(text(each, "data"))
+            if b"ClusterServiceVersion" not in data:
+                continue
+            manifest = (
+                json.loads(data) if data.lstrip().startswith(b"{") else yaml.load(data, yaml.BaseLoader)
+            )
+        except (ValueError, yaml.YAMLError):
+            raise ValueError(
+                f"bundle {name} has an olm.bundle.object that is no manifest in base64"
+            ) from None
+        if text(manifest, "kind") == "ClusterServiceVersion":
+            return field(manifest, "spec")
+    return None

@@ -1,0 +1,159 @@
+"""A bundle as OLM's resolver sees it, and the order of a channel."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from operators_installer.olm.versions import (
+    Identifiers,
+    Version,
+    in_range,
+    parse_identifiers,
+    parse_version,
+)
+
+EXISTING = "@existing"
+_LOWEST = Version(0, 0, 0, False, ())
+
+
+class Api(NamedTuple):
+    group: str
+    version: str
+    kind: str
+
+
+class Requirement(NamedTuple):
+    """What some one bundle of the namespace must be."""
+
+    kind: str  # package, api, label, cel, or all, any or not of `parts`
+    terms: tuple[str, ...] = ()
+    parts: tuple[Requirement, ...] = ()
+
+    def is_met_by(self, entry: Entry) -> bool:
+        if self.kind == "package":
+            return entry.package == self.terms[0] and covers(self.terms[1], entry.version)
+        if self.kind == "api":
+            return self.terms in entry.provides
+        if self.kind == "label":
+            return self.terms[0] in entry.labels
+        if self.kind == "cel":
+            return False  # not evaluated here
+        results = (each.is_met_by(entry) for each in self.parts)
+        return {"all": all, "any": any}[self.kind](results) if self.kind != "not" else not any(results)
+
+    def leaves(self) -> list[Requirement]:
+        return [leaf for each in self.parts for leaf in each.leaves()] if self.parts else [self]
+
+    def __str__(self) -> str:
+        """In OLM's words, which follow "requires an operator"."""
+        if self.kind == "package":
+            return "with package: {} and with version in range: {}".format(*self.terms)
+        if self.kind == "api":
+            return "providing an API with group: {}, version: {}, kind: {}".format(*self.terms)
+        if self.kind in ("label", "cel"):
+            return f"with {'label' if self.kind == 'label' else 'constraint'}: {self.terms[0]}"
+        joined = {"all": " and ", "any": " or ", "not": " and not "}[self.kind].join(map(str, self.parts))
+        return f"not {joined}" if self.kind == "not" else joined
+
+
+class Entry(NamedTuple):
+    """A bundle in one channel of one catalog, or a CSV of the namespace, whose catalog is EXISTING."""
+
+    name: str
+    package: str
+    version: str
+    requires: tuple[tuple[str, str], ...] = ()  # package and range
+    catalog: str = EXISTING
+    catalog_namespace: str = ""
+    channel: str = ""
+    in_default_channel: bool = False
+    replaces: str = ""
+    skips: tuple[str, ...] = ()
+    skip_range: str = ""
+    release: str = ""  # orders the bundles of one version
+    other_requirements: tuple[Requirement, ...] = ()
+    provides: frozenset[Api] = frozenset()
+    labels: tuple[str, ...] = ()
+    is_forbidden: bool = False  # by the old property olm.deprecated. A `deprecation` only warns.
+    deprecation: str = ""
+    image: str = ""
+    install_modes: frozenset[str] | None = None  # the supported ones, if the catalog tells
+    max_openshift_version: str = ""
+
+    @property
+    def source(self) -> tuple[str, str]:
+        return self.catalog, self.catalog_namespace
+
+    @property
+    def id(self) -> str:
+        return f"{self.catalog}/{self.catalog_namespace}/{self.channel}/{self.name}"
+
+    @property
+    def semver(self) -> Version:
+        return parse_version(self.version) or _LOWEST
+
+    @property
+    def rank(self) -> tuple[Version, Identifiers]:
+        """Twins, which differ only in build metadata, have the same."""
+        return self.semver, parse_identifiers(self.release)
+
+    @property
+    def age(self) -> tuple[object, ...]:
+        """Sorts oldest first, and twins as their builds are numbered."""
+        return *self.rank, parse_identifiers(self.version.partition("+")[2]), self.name
+
+    @property
+    def full_version(self) -> str:
+        return f"{self.version}-{self.release}" if self.release else self.version
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        return [*(Requirement("package", each) for each in self.requires), *self.other_requirements]
+
+    def succeeds(self, other: Entry) -> bool:
+        is_named = other.name == self.replaces or other.name in self.skips
+        return is_named or covers(self.skip_range, other.version)
+
+
+class Unordered(Exception):
+    """Resolution cannot start. Unlike a conflict, OLM retries this."""
+
+
+@lru_cache(maxsize=65536)
+def covers(version_range: str, version: str) -> bool:
+    parsed = parse_version(version)
+    return bool(parsed and in_range(parsed, version_range))
+
+
+def candidates(entries: Iterable[Entry]) -> list[Entry]:
+    """What OLM can choose of these, best first: each channel's chain, default channels first."""
+    channels = defaultdict(list)
+    for entry in entries:
+        channels[entry.source, not entry.in_default_channel, entry.package, entry.channel].append(entry)
+    return [entry for key in sorted(channels) for entry in chain_of(channels[key])]
+
+
+def chain_of(channel: list[Entry]) -> list[Entry]:
+    """From the head along `replaces`, less whatever any entry skips."""
+    by_name = {entry.name: entry for entry in channel}
+    skipped = {name for entry in channel for name in entry.skips}
+    replaced = skipped | {entry.replaces for entry in channel}
+    heads = [entry for entry in channel if entry.name not in replaced]
+    where = f'in channel "{channel[0].channel}" of package "{channel[0].package}"'
+    if not heads:
+        raise Unordered(f"no channel heads (entries not replaced by another entry) found {where}")
+    if len(heads) > 1:
+        raise Unordered(
+            "a unique replacement chain within a channel is required to determine the relative order "
+            f"between channel entries, but {len(heads)} replacement chains were found {where}: "
+            + ", ".join(head.name for head in heads)
+        )
+    chain = heads
+    while chain[-1].replaces in by_name:
+        if len(chain) == len(channel):
+            raise Unordered(f"a cycle exists in the chain of replacement {where}")
+        chain.append(by_name[chain[-1].replaces])
+    return [entry for entry in chain if entry.name not in skipped]

@@ -1,0 +1,70 @@
+"""Where one package's own edges lead, leaving dependencies and neighbours aside."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.catalog.packages import Channel, Package
+
+
+def successors(chain: Sequence[Entry], installed: Entry) -> list[Entry]:
+    """What OLM may upgrade to, its favourite first."""
+    return [
+        each
+        for each in chain
+        if each.name != installed.name and each.succeeds(installed) and not each.is_forbidden
+    ]
+
+
+def climb(chain: Sequence[Entry], start: Entry, pin: Entry, held: bool = True) -> list[Entry]:
+    """The hops after `start`, as far as they do not pass the pin. The last is the pin if OLM gets there."""
+    route, current = [], start
+    while current.name != pin.name:
+        offers = successors(chain, current)
+        if held:  # as the guard's range has it, which cannot tell builds of one version apart
+            offers = [
+                each
+                for each in offers
+                if current.semver < each.semver < pin.semver or each.semver == pin.semver
+            ]
+        if not offers or offers[0] in route:
+            break
+        is_short_of_the_pin = offers[0].rank < pin.rank or (
+            offers[0].rank == pin.rank and pin.name == chain[0].name
+        )
+        if offers[0].name != pin.name and not is_short_of_the_pin:
+            break
+        current = offers[0]
+        route.append(current)
+    return route
+
+
+def leads_to(channel: Channel, start: Entry, pin: Entry) -> bool:
+    """With `holdAtPin` and `automaticIntermediateManualUpgrades`."""
+    return [start, *climb(channel.chain, start, pin)][-1].name == pin.name
+
+
+def stops_on_the_way(package: Package, start: Entry, pin: Entry) -> list[Entry]:
+    """The fewest pins, each in its channel, that lead to the pin when taken in turn. Empty if none do."""
+    goal = package.channels[pin.channel]
+    between = [
+        each
+        for channel in package.channels.values()
+        for each in channel.chain
+        if start.rank < each.rank < pin.rank
+    ]
+    unvisited = sorted(between, key=lambda each: each.rank, reverse=True)
+    ways: list[list[Entry]] = [[]]
+    for way in ways:
+        current = way[-1] if way else start
+        if way and leads_to(goal, current, pin):
+            return way
+        found = [
+            each
+            for each in unvisited
+            if each.rank > current.rank and leads_to(package.channels[each.channel], current, each)
+        ]
+        ways += ([*way, each] for each in found)
+        unvisited = [each for each in unvisited if each not in found]
+    return []
