@@ -107,6 +107,9 @@ class Api:
         scope = f"namespaces/{namespace}" if resource.namespaced and namespace else ""
         return "/".join(part for part in (root, scope, resource.plural, name, subresource) if part)
 
+    def serves(self, kind: str) -> bool:
+        return kind in self._discover()
+
     def is_ready(self) -> bool:
         try:
             self._connection.request("GET", "/readyz")

@@ -86,6 +86,8 @@ class Cluster:
                 time.sleep(down_seconds)
             finally:
                 control_plane.start_apiserver(self.state, Api(Connection(self.state)))
+            # If its first look at the package server comes too early, the next is a minute later.
+            self._processes.wait_for("kube-apiserver", lambda: self.api.serves("PackageManifest"))
 
     def ensure_argocd(self) -> None:
         """Add Argo CD to the running cluster. Applications go in the namespace argocd."""

@@ -46,7 +46,8 @@ def start_apiserver(state: State, api: Api) -> None:
     write_atomically(audit_policy, json.dumps(AUDIT_POLICY))
     flags = [
         f"--etcd-servers=http://{LOOPBACK}:{settings.etcd_port}",
-        "--watch-cache=false",  # the cache needs progress notifications that this etcd lacks
+        # With it, a watch without a version waits for progress notifications, which this etcd lacks.
+        "--feature-gates=WatchList=false",
         f"--bind-address={LOOPBACK}",
         f"--advertise-address={LOOPBACK}",
         f"--secure-port={settings.api_port}",
@@ -65,6 +66,7 @@ def start_apiserver(state: State, api: Api) -> None:
         f"--audit-log-path={state.audit_log}",
         "--audit-log-maxsize=2000",  # megabytes; a reader should not meet a rotation
         "--profiling=false",
+        "--enable-priority-and-fairness=false",  # its queues cost CPU, and no client here needs protecting
     ]
     processes.start("kube-apiserver", [tools.path("kube-apiserver"), *flags])
     processes.wait_for("kube-apiserver", api.is_ready)

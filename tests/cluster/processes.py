@@ -14,6 +14,8 @@ from tests.cluster.state import State
 from tests.cluster.waiting import wait_until
 
 SYSTEM_PATH = "/usr/bin:/bin"
+# Parallel clusters are short of CPU, not of memory: collect less often, and let no idle thread spin.
+THRIFTY_GO = {"GOGC": "300", "GOMAXPROCS": "1"}
 
 
 def identity(pid: int) -> str | None:
@@ -46,13 +48,12 @@ class Processes:
         """Leaves out the caller's variables: a proxy or an ETCD_* setting would change these programs."""
         scratch = str(self._state.scratch)
         kubeconfig = str(self._state.kubeconfig)
-        # Go's collector runs less often: parallel clusters are short of CPU, not of memory.
         return {
             "PATH": SYSTEM_PATH,
             "HOME": scratch,
             "TMPDIR": scratch,
             "KUBECONFIG": kubeconfig,
-            "GOGC": "300",
+            **THRIFTY_GO,
         }
 
     def start(

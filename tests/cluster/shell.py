@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.cluster import tools
 from tests.cluster.files import link_atomically, write_atomically
+from tests.cluster.processes import THRIFTY_GO
 from tests.cluster.state import State
 
 CLIENTS = ("helm", "helm4", "kubectl", "ct")
@@ -14,7 +15,8 @@ CT_LINTERS = ("yamllint", "yamale")
 
 
 def environment(state: State) -> dict[str, str]:
-    return {**os.environ, **_variables(state), "PATH": f"{state.bin}:{os.environ.get('PATH', os.defpath)}"}
+    path = f"{state.bin}:{os.environ.get('PATH', os.defpath)}"
+    return {**os.environ, **THRIFTY_GO, **_variables(state), "PATH": path}
 
 
 def write_env_file(state: State) -> None:
