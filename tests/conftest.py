@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 
@@ -20,14 +21,29 @@ def cluster():
 
 
 @pytest.fixture
-def bare_site(cluster, tmp_path):
+def new_site(cluster, tmp_path):
+    """Makes sites. Each is described and removed when the test ends."""
+
+    def new_site(**options):
+        site = Site(cluster, tmp_path, **options)
+        endings.callback(site.remove)
+        endings.callback(lambda: print(site.describe()))  # pytest shows this when the test failed
+        return site
+
+    with ExitStack() as endings:
+        yield new_site
+
+
+@pytest.fixture
+def bare_site(new_site):
     """A namespace with nothing in it."""
-    site = Site(cluster, tmp_path)
-    yield site
-    try:
-        print(site.describe())  # pytest shows this when the test failed
-    finally:
-        site.remove()
+    return new_site()
+
+
+@pytest.fixture
+def elsewhere(new_site):
+    """A second namespace with nothing in it."""
+    return new_site()
 
 
 @pytest.fixture

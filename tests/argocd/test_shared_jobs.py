@@ -3,16 +3,9 @@
 import pytest
 
 from tests.argocd.checks import HOOKS, assert_no_hook_is_left, assert_second_sync_changes_nothing, exit_codes
-from tests.support.site import HOPS, Site, linear
+from tests.support.site import HOPS, linear
 
 HELD = {"holdAtPin": True, **HOPS}
-
-
-@pytest.fixture
-def other_site(cluster, tmp_path):
-    site = Site(cluster, tmp_path)
-    yield site
-    site.remove()
 
 
 def test_operators_of_one_namespace_share_their_jobs(site, app, hooks):
@@ -27,21 +20,21 @@ def test_operators_of_one_namespace_share_their_jobs(site, app, hooks):
 
 
 @pytest.mark.usefixtures("our_health_check")
-def test_job_namespace_serves_two_namespaces_and_leaves_no_permission(site, other_site, app):
+def test_job_namespace_serves_two_namespaces_and_leaves_no_permission(site, elsewhere, app):
     """With hooks on, the permissions are the items of a List."""
-    other_site.add_group()
-    for each in site, other_site:
+    elsewhere.add_group()
+    for each in site, elsewhere:
         each.add_catalog(linear("demo"))
     for version in "1.0.0", "1.2.0":
-        operators = site.operator("demo", "1.0.0"), other_site.operator("demo", version, **HELD)
+        operators = site.operator("demo", "1.0.0"), elsewhere.operator("demo", version, **HELD)
         app.commit(*operators, jobNamespace=site.namespace)
         if not app.exists():
             app.create()
         assert app.sync() == "Succeeded"
         site.assert_running("demo.v1.0.0")
-        other_site.assert_running(f"demo.v{version}")
+        elsewhere.assert_running(f"demo.v{version}")
         app.assert_settled()
         assert_no_hook_is_left(site)
-        assert_no_hook_is_left(other_site)
+        assert_no_hook_is_left(elsewhere)
     assert exit_codes(site) == {"approver": [0, 0], "verifier": [0, 0]}
-    assert exit_codes(other_site) == {"approver": [], "verifier": []}
+    assert exit_codes(elsewhere) == {"approver": [], "verifier": []}

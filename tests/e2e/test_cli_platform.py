@@ -6,13 +6,11 @@ import shlex
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from operators_installer.cli.main import main
 from tests.cluster import wait_until
 from tests.e2e.test_cli import Viewer
 from tests.support.release import Release
-from tests.support.site import Site, linear
+from tests.support.site import linear
 
 RELEASES = {"": ["secrets"]}
 
@@ -43,13 +41,6 @@ def test_tells_what_helm_3_keeps_of_a_failed_upgrade_and_the_advice_works(site, 
         shlex.split(re.search(r"kubectl patch .*}'", message)[0]), env=site.cluster.env, check=True
     )
     assert viewer.status("pinned", "state", "warnings") == [("demo.v1.0.0", "Ready", [])]
-
-
-@pytest.fixture
-def elsewhere(cluster, tmp_path):
-    other = Site(cluster, tmp_path)
-    yield other
-    other.remove()
 
 
 def test_tells_why_a_job_in_another_namespace_has_no_pod_and_then_cannot_start(site, elsewhere, capsys):

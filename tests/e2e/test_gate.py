@@ -3,7 +3,7 @@
 from tests.cluster import wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.release import Release
-from tests.support.site import HOPS, Site, deadline, linear
+from tests.support.site import HOPS, deadline, linear
 
 
 def test_pinned_neighbour_holds_the_plan_until_its_upgrade_is_allowed(site, release):
@@ -22,18 +22,14 @@ def test_pinned_neighbour_holds_the_plan_until_its_upgrade_is_allowed(site, rele
     wait_until(lambda: site.phases().get("other.v1.1.0") == "Succeeded", "the neighbour's upgrade")
 
 
-def test_copy_of_a_newer_version_from_another_namespace_is_ignored(site, release):
-    elsewhere = Site(site.cluster, site.folder)
-    try:
-        elsewhere.add_group(all_namespaces=True)
-        for each in site, elsewhere:
-            each.add_catalog(linear("demo"))
-        Release(elsewhere).apply(elsewhere.operator("demo", "1.3.0"))
-        wait_until(lambda: site.csv("demo.v1.3.0"), "the copy")
-        release.apply(site.operator("demo", "1.0.0"))
-        site.assert_running("demo.v1.0.0")
-    finally:
-        elsewhere.remove()
+def test_copy_of_a_newer_version_from_another_namespace_is_ignored(site, elsewhere, release):
+    elsewhere.add_group(all_namespaces=True)
+    for each in site, elsewhere:
+        each.add_catalog(linear("demo"))
+    Release(elsewhere).apply(elsewhere.operator("demo", "1.3.0"))
+    wait_until(lambda: site.csv("demo.v1.3.0"), "the copy")
+    release.apply(site.operator("demo", "1.0.0"))
+    site.assert_running("demo.v1.0.0")
 
 
 def test_two_approvers_of_one_operator_both_succeed(site, release):

@@ -8,7 +8,7 @@ import pytest
 from tests.chart.rendering import HELMS, WAVE, Manifests
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.release import Release
-from tests.support.site import LOOP_OFF, Site, linear
+from tests.support.site import LOOP_OFF, linear
 
 CSVS = "clusterserviceversions"
 READ = {
@@ -38,14 +38,6 @@ def remove_guards(*names):
 
 def hold(*names):
     return REPLAN | {("create", CSVS, ""), *(("patch", CSVS, f"{name}-pin-guard") for name in names)}
-
-
-@pytest.fixture
-def elsewhere(cluster, tmp_path):
-    """Another namespace."""
-    site = Site(cluster, tmp_path)
-    yield site
-    site.remove()
 
 
 def granted(job, namespace):

@@ -1,5 +1,3 @@
-import copy
-
 import pytest
 
 pytest.register_assert_rewrite("tests.flux.helm_release")
@@ -31,15 +29,9 @@ def home(cluster, bare_site, repository_url):
 
 
 @pytest.fixture
-def site(home):
+def site(new_site):
     """Stands in for cert-manager's namespace. It does not exist yet, since the example creates it."""
-    site = copy.copy(home)
-    site.namespace = f"{home.namespace}-operator"
-    yield site
-    try:
-        print(site.describe())  # pytest shows this when the test failed
-    finally:
-        site.remove()
+    return new_site(create_namespace=False)
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ from tests.model.olm.plans import PlanController
 from tests.model.olm.rate_limit import RateLimit
 from tests.model.olm.resolution import ResolutionController
 from tests.model.olm.subscriptions import SubscriptionController
-from tests.support.site import LOOP_ON, deadline
+from tests.support.site import SiteValues
 
 
 class World:
@@ -81,7 +81,7 @@ def _summary(kind, item):
     return f"{facts} {plan} {condition(status, 'ResolutionFailed').get('message', '')}"
 
 
-class Site:
+class Site(SiteValues):
     """One namespace with its OperatorGroup. Its methods mean what those of the local cluster's Site mean."""
 
     def __init__(self, world, namespace="site"):
@@ -94,20 +94,6 @@ class Site:
 
     def catalog(self, name="catalog"):
         return self.world.catalogs.get(name, self.namespace)
-
-    def operator(self, name, pin, **keys):
-        return {
-            "name": name,
-            "namespace": self.namespace,
-            "channel": "stable",
-            "source": "catalog",
-            "sourceNamespace": self.namespace,
-            "installPlanApproval": "Manual",
-            "csv": f"{name}.v{pin}" if pin[:1].isdigit() else pin,
-            **LOOP_ON,
-            **deadline(150),
-            **keys,
-        }
 
     def list(self, kind):
         return self.store.list(kind, self.namespace)

@@ -27,27 +27,10 @@ def linear(name, count=4, **options):
     return Package(name, [f"1.{minor}.0" for minor in range(count)], **options)
 
 
-class Site:
-    def __init__(self, cluster: Cluster, folder: Path):
-        self.cluster, self.api, self.folder = cluster, cluster.api, folder
-        self.namespace = f"test-{secrets.token_hex(4)}"
-        self.running = []  # whatever has processes to stop
-        self.api.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
+class SiteValues:
+    """Chart values for a site, on a cluster or in the model."""
 
-    def create(self, api_version, kind, name, metadata=None, **fields):
-        metadata = {"name": name, "namespace": self.namespace, **(metadata or {})}
-        return self.api.create({"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields})
-
-    def add_group(self, name="group", all_namespaces=False, annotations=None, **spec):
-        targets = {} if all_namespaces else {"targetNamespaces": [self.namespace]}
-        metadata = {"annotations": annotations or {}}
-        self.create("operators.coreos.com/v1", "OperatorGroup", name, metadata, spec={**targets, **spec})
-
-    def serve(self, *packages):
-        return self.cluster.serve_catalog(write_catalog(self.folder / secrets.token_hex(4), packages))
-
-    def add_catalog(self, *packages, name="catalog", **options):
-        self.cluster.add_catalog_source(name, self.namespace, self.serve(*packages), **options)
+    namespace: str
 
     def operator(self, name, pin, **keys):
         """The values of a Manual operator that waits in one pod. `pin` is a version or a CSV's name."""
@@ -63,6 +46,30 @@ class Site:
             **deadline(150),
             **keys,
         }
+
+
+class Site(SiteValues):
+    def __init__(self, cluster: Cluster, folder: Path, create_namespace=True):
+        self.cluster, self.api, self.folder = cluster, cluster.api, folder
+        self.namespace = f"test-{secrets.token_hex(4)}"
+        self.running = []  # whatever has processes to stop
+        if create_namespace:
+            self.api.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
+
+    def create(self, api_version, kind, name, metadata=None, **fields):
+        metadata = {"name": name, "namespace": self.namespace, **(metadata or {})}
+        return self.api.create({"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields})
+
+    def add_group(self, name="group", all_namespaces=False, annotations=None, **spec):
+        targets = {} if all_namespaces else {"targetNamespaces": [self.namespace]}
+        metadata = {"annotations": annotations or {}}
+        self.create("operators.coreos.com/v1", "OperatorGroup", name, metadata, spec={**targets, **spec})
+
+    def serve(self, *packages):
+        return self.cluster.serve_catalog(write_catalog(self.folder / secrets.token_hex(4), packages))
+
+    def add_catalog(self, *packages, name="catalog", **options):
+        self.cluster.add_catalog_source(name, self.namespace, self.serve(*packages), **options)
 
     def list(self, kind, **selectors):
         return self.api.list(kind, self.namespace, **selectors)
