@@ -96,8 +96,9 @@ class Api:
             errors="replace"
         )
 
-    def request(self, method: str, path: str, body: Object | None = None) -> Object:
-        return dict(json.loads(self._connection.request(method, path, body)))
+    def request(self, method: str, path: str, body: Object | None = None, *, as_user: str = "") -> Object:
+        headers = {"Impersonate-User": as_user} if as_user else {}
+        return dict(json.loads(self._connection.request(method, path, body, headers)))
 
     def path(self, kind: str, namespace: str = "", name: str = "", subresource: str = "") -> str:
         resource = self._resources.get(kind) or wait_until(  # a new CRD takes a moment to be listed

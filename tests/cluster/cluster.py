@@ -14,6 +14,7 @@ from tests.cluster.connection import Connection
 from tests.cluster.kubeconfig import write_kubeconfig
 from tests.cluster.node.registration import is_registered
 from tests.cluster.pod_folder import PodFolder
+from tests.cluster.ports import claim
 from tests.cluster.processes import Processes
 from tests.cluster.progress import say, step
 from tests.cluster.state import CHECKOUT, State
@@ -81,6 +82,7 @@ class Cluster:
     def restart_apiserver(self, down_seconds: float = 0) -> None:
         """Kill the API server, which drops every connection, and return once it is ready again."""
         with self.state.lock():
+            claim(self.api_port)  # the process that picked it may have ended
             self._processes.kill("kube-apiserver")
             try:
                 time.sleep(down_seconds)

@@ -8,17 +8,39 @@ LOOPBACK = "127.0.0.1"
 CANDIDATES = range(20000, 32000)
 
 
+_claims: list[socket.socket] = []
+
+
 def free_ports(count: int) -> list[int]:
-    ports: set[int] = set()
+    """Ports on which nothing listens. No other cluster picks them for as long as this process lives."""
+    ports: list[int] = []
     while len(ports) < count:
         port = random.SystemRandom().choice(CANDIDATES)  # test runners seed the shared generator
-        with socket.socket() as probe:
-            try:
-                probe.bind((LOOPBACK, port))
-            except OSError:
-                continue
-        ports.add(port)
-    return list(ports)
+        if claim(port) and _can_bind(port):
+            ports.append(port)
+    return ports
+
+
+def claim(port: int) -> bool:
+    """Keep other clusters off a port until its server listens. False if it is claimed already."""
+    # An abstract socket's name is known to the whole machine, and goes with its process.
+    holder = socket.socket(socket.AF_UNIX)
+    try:
+        holder.bind(f"\0operators-installer-port-{port}")
+    except OSError:
+        holder.close()
+        return False
+    _claims.append(holder)
+    return True
+
+
+def _can_bind(port: int) -> bool:
+    with socket.socket() as probe:
+        try:
+            probe.bind((LOOPBACK, port))
+        except OSError:
+            return False
+    return True
 
 
 def is_listening(port: int) -> bool:
