@@ -4,10 +4,13 @@ import pytest
 
 from tests.support.proxy import Proxy
 
+# These files have tests of a minute or more.
+SLOW = ("do_no_harm", "self_repair", "graph_shapes", "faults", "model_agreement", "hold_at_pin", "downgrade")
+
 
 def pytest_collection_modifyitems(items):
     """The longest tests first, so that no worker is left alone with them at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_hold_at_pin.py", "test_downgrade.py"))
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOW)
 
 
 @pytest.fixture

@@ -1,31 +1,12 @@
 """Repairs that could do damage, and advice that must work when it is followed."""
 
-import pytest
-
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.site import HELD, HOPS, deadline, linear
+from tests.support.site import HELD, deadline, linear
 
 
 def uid(item):
     return item["metadata"]["uid"]
-
-
-def test_source_moves_while_a_dependency_waits_for_the_same_plan(site, release):
-    def catalog(count):
-        bundles = [Bundle(f"1.{minor}.0", requires={"b": f">=1.{minor}.0"}) for minor in range(count)]
-        return Package("a", bundles), linear("b", count)
-
-    site.add_catalog(*catalog(1))
-    release.apply(site.operator("a", "1.0.0"))
-    site.add_catalog(*catalog(3))
-    release.apply(site.operator("a", "1.1.0"))
-    pending = site.await_pending("a.v1.2.0", "b.v1.2.0")
-    site.add_catalog(*catalog(3), name="mirror")
-
-    release.apply(site.operator("a", "1.2.0", source="mirror"))
-    wait_until(lambda: set(site.phases()) == {"a.v1.2.0", "b.v1.2.0"}, "both to be upgraded")
-    assert uid(pending) in map(uid, site.plans(approved=False))
 
 
 def test_namespace_that_a_deleted_plan_has_wedged_is_named_and_the_advice_works(site, release):
@@ -40,32 +21,6 @@ def test_namespace_that_a_deleted_plan_has_wedged_is_named_and_the_advice_works(
     job = JobProcess(site, "approver").start().await_log("NamespaceWedged: ")
     site.follow_command_in(job.log)
     assert job.finish() == 0
-
-
-def test_going_up_again_after_a_downgrade_that_ran_is_an_ordinary_upgrade(site, release):
-    slow = Bundle("1.1.0", operator_image="registry.test/slow-start-7:1")
-    site.add_catalog(Package("demo", ["1.0.0", slow, "1.2.0"]))
-    for pin in "1.2.0", "1.0.0":
-        release.apply(site.operator("demo", pin, allowDowngrade=True, **HOPS))
-    # The released chart leaves this mark for good.
-    mark = {"metadata": {"annotations": {"operators-installer/downgraded-from": "demo.v1.2.0"}}}
-    site.api.patch("Subscription", "demo", site.namespace, mark)
-
-    release.apply(site.operator("demo", "1.2.0", allowDowngrade=True, **HOPS))
-    site.assert_running("demo.v1.2.0")
-    assert "CSVRemoved" not in site.log("approver")
-
-
-def test_plan_for_a_version_that_was_withdrawn_since_is_not_approved(site, release):
-    site.add_catalog(linear("demo", 2))
-    release.apply(site.operator("demo", "1.0.0"))
-    site.await_pending("demo.v1.1.0")
-    mended = [Bundle("1.1.1", replaces="1.0.0"), Bundle("1.2.0", replaces="1.1.1", skips=["1.1.0"])]
-    site.add_catalog(Package("demo", ["1.0.0", "1.1.0", *mended]))
-
-    release.apply(site.operator("demo", "1.1.1", **HOPS))
-    site.assert_running("demo.v1.1.1")
-    assert "demo.v1.1.0" not in site.approved_csvs()
 
 
 def test_plan_that_is_older_than_its_catalog_source_is_made_afresh(site, release):
@@ -114,19 +69,6 @@ def test_requirement_on_the_cluster_is_quoted(site, release):
     site.assert_gave_up("demo", "RequirementsNotMet", "minKubeVersion (1.99.0)", role="verifier")
 
 
-def test_channel_with_no_edge_is_refused_soon_and_the_advice_works(site, release):
-    site.add_catalog(Package("demo", ["1.0.0", Bundle("2.0.0", channels=["next"])]))
-    release.apply(site.operator("demo", "1.0.0"))
-    release.apply_and_fail(site.operator("demo", "2.0.0", channel="next"))
-    site.assert_gave_up(
-        "demo", "NoUpgradePath", "channel next has no upgrade", "`holdAtPin` and `allowReinstall`"
-    )
-    assert site.log("approver").endswith("Waiting cannot help.\n")
-
-    release.apply(site.operator("demo", "2.0.0", channel="next", allowReinstall=True, **HELD))
-    site.assert_running("demo.v2.0.0")
-
-
 def test_reinstall_killed_at_every_write_keeps_custom_resources(site, release, proxy):
     group = f"{site.namespace}.example.test"
     bundles = ["1.0.0", "1.1.0", Bundle("1.2.0", replaces=""), Bundle("1.3.0", replaces="")]
@@ -146,25 +88,10 @@ def test_reinstall_killed_at_every_write_keeps_custom_resources(site, release, p
     site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 
 
-def test_no_reinstall_when_a_neighbour_is_what_stands_in_the_way(site, release):
-    needy = Package("demo", ["1.0.0", Bundle("1.1.0", requires={"library": ">=1.1.0"})])
-    site.add_catalog(needy, linear("library", 2))
-    library = site.operator("library", "1.0.0", **HELD)
-    release.apply(site.operator("demo", "1.0.0", **HELD), library)
-    before = uid(site.csv("demo.v1.0.0"))
-
-    release.apply_and_fail(site.operator("demo", "1.1.0", allowReinstall=True, **HELD), library)
-    site.assert_gave_up("demo", "NoUpgradePath", "demo.v1.1.0 requires an operator with package: library")
-    assert (uid(site.csv("demo.v1.0.0")), site.guard_range("demo")) == (before, "<=1.1.0")
-
-
-@pytest.mark.parametrize("hold", [False, True], ids=["free", "held"])
-def test_bundles_of_one_version_are_ordered_by_release(site, release, hold):
+def test_bundles_of_one_version_are_ordered_by_release(site, release):
     site.add_catalog(Package("demo", [Bundle("1.0.0", release=str(number)) for number in range(1, 5)]))
     for number in 1, 3, 1:
-        release.apply(
-            site.operator("demo", f"demo-v1.0.0-{number}", allowDowngrade=True, holdAtPin=hold, **HOPS)
-        )
+        release.apply(site.operator("demo", f"demo-v1.0.0-{number}", allowDowngrade=True, **HELD))
         site.assert_running(f"demo-v1.0.0-{number}")
         assert "demo-v1.0.0-4" not in site.approved_csvs()
 

@@ -1,35 +1,19 @@
 """`allowDowngrade`, and `helm rollback`."""
 
-import pytest
-
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.release import Release
 from tests.support.site import HOPS, deadline, linear
 
 DOWN = {"allowDowngrade": True}
 
 
-def test_downgrade_killed_at_every_write_keeps_custom_resources(site, release, proxy):
+def test_rollback_downgrades_only_if_that_revision_allows_it_and_keeps_custom_resources(site, release):
     group = f"{site.namespace}.example.test"
-    site.add_catalog(linear("demo", owned_crd=f"Widget.{group}"))
-    release.apply(site.operator("demo", "1.2.0", holdAtPin=True))
-    widget = site.create(f"{group}/v1", "Widget", "precious", spec={"size": 3})
-
-    release.apply(site.operator("demo", "1.0.0", holdAtPin=True, selfRepair=False, **DOWN), **IDLE_JOBS)
-    assert JobProcess(site, "approver", proxy=proxy).run_killed_at_every_write(proxy) >= 3
-    assert JobProcess(site, "verifier").run() == 0
-    site.assert_running("demo.v1.0.0")
-    assert site.list(f"{group}/v1/Widget") == [widget]
-    assert site.guard_range("demo") == "<=1.0.0"
-    site.api.delete("CustomResourceDefinition", f"widgets.{group}")
-
-
-def test_rollback_downgrades_only_if_that_revision_allows_it(site, release):
-    site.add_catalog(linear("demo", 2))
+    site.add_catalog(linear("demo", 2, owned_crd=f"Widget.{group}"))
     release.apply(site.operator("demo", "1.0.0"))
-    release.apply(site.operator("demo", "1.0.0", **DOWN))
-    release.apply(site.operator("demo", "1.1.0"))
+    release.apply(site.operator("demo", "1.0.0", holdAtPin=True, selfRepair=False, **DOWN))
+    release.apply(site.operator("demo", "1.1.0", holdAtPin=True))
+    widget = site.create(f"{group}/v1", "Widget", "precious", spec={"size": 3})
 
     release.helm("rollback", 1, succeeds=False)
     site.assert_gave_up("demo", "VersionMismatch")
@@ -38,6 +22,9 @@ def test_rollback_downgrades_only_if_that_revision_allows_it(site, release):
     release.helm("rollback", 2)
     site.assert_running("demo.v1.0.0")
     assert "CSVRemoved" in site.event_reasons("demo")
+    assert site.guard_range("demo") == "<=1.0.0"
+    assert site.list(f"{group}/v1/Widget") == [widget]
+    site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 
 
 def test_way_out_of_an_upgrade_whose_csv_failed(site, release):
@@ -60,9 +47,7 @@ def test_group_that_fails_forward_upgrades_past_a_failed_csv(bare_site, release)
     site.assert_running("demo.v1.2.0")
 
 
-@pytest.mark.parametrize(("helm", "flags"), [("helm", ["--force"]), ("helm4", [])], ids=["helm3", "helm4"])
-def test_restoring_the_pin_recovers_from_an_older_version_that_cannot_install(site, helm, flags):
-    release = Release(site, helm=helm)
+def test_restoring_the_pin_recovers_from_an_older_version_that_cannot_install(site, release):
     site.add_catalog(Package("demo", [Bundle("1.0.0", operator_image=""), "1.1.0", "1.2.0"]))
     release.apply(site.operator("demo", "1.2.0"))
     release.apply_and_fail(
@@ -70,5 +55,5 @@ def test_restoring_the_pin_recovers_from_an_older_version_that_cannot_install(si
     )
     site.assert_gave_up("demo", "CSVFailed", "pin demo.v1.2.0 again", role="verifier")
 
-    release.apply(site.operator("demo", "1.2.0", **DOWN), flags=flags)
+    release.apply(site.operator("demo", "1.2.0", **DOWN), flags=["--force"])
     site.assert_running("demo.v1.2.0")

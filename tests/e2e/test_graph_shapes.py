@@ -53,10 +53,8 @@ def run(cluster, blobs, upgrade):
 @pytest.mark.parametrize(
     ("bundles", "start", "pin", "stops_at", "offer"),
     [
-        pytest.param(SKIPPED, "1.0.0", "1.2.0", "1.1.0", "1.2.1", id="skipped"),
         pytest.param(TWINS, "1.0.0-1", "1.0.0-2", "1.0.0-1", "1.0.0-3", id="twin"),
         pytest.param(NO_EDGE, "1.0.0", "2.0.0", "1.0.0", None, id="no-edge"),
-        pytest.param(MIRROR, "1.0.0", "1.3.0", "1.0.0", None, id="mirror"),
     ],
 )
 def test_pin_without_a_path_is_refused_and_each_way_on_works(

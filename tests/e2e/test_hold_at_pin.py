@@ -4,9 +4,7 @@ import time
 
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.site import HOPS, linear
-
-HELD = {"holdAtPin": True, **HOPS}
+from tests.support.site import HELD, linear
 
 
 def skipping(name, **options):
@@ -50,15 +48,6 @@ def test_pin_that_the_channel_only_skips_is_installed_and_downgraded_to(site, re
         assert_at_rest(site, demo=pin, other="1.0.0")
 
 
-def test_held_upgrade_happens_every_time(site, release):
-    """With only an upper bound, the resolver would stay put in about two of three."""
-    site.add_catalog(linear("demo", 6))
-    for minor in range(5):
-        release.apply(site.operator("demo", f"1.{minor}.0", holdAtPin=True))
-        assert minor == 0 or f"holds demo at >1.{minor - 1}.0 <=1.{minor}.0" in site.log("approver")
-    assert_at_rest(site, demo="1.4.0")
-
-
 def test_switching_it_on_and_off_and_removing_the_release(site, release):
     site.add_catalog(linear("demo"))
     release.apply(site.operator("demo", "1.1.0"))
@@ -82,14 +71,6 @@ def test_switching_it_on_and_off_and_removing_the_release(site, release):
     site.assert_running("demo.v1.1.0")
 
 
-def test_slow_operator_leaves_no_resolution_failure_behind(site, release):
-    slow = Bundle("1.1.0", operator_image="registry.test/slow-start-12:1")
-    site.add_catalog(Package("demo", ["1.0.0", slow, "1.2.0"]))
-    for pin in "1.0.0", "1.1.0":
-        release.apply(site.operator("demo", pin, **HELD))
-    assert_at_rest(site, demo="1.1.0")
-
-
 def test_lower_bound_is_gone_after_sigterm_a_killed_pod_and_giving_up(site, release):
     # 1.1.0 is in the channel, but only 1.2.0 can follow 1.0.0.
     unreachable = [Bundle("1.0.0"), Bundle("1.1.0", replaces=""), Bundle("1.2.0", skips=["1.0.0"])]
@@ -111,19 +92,21 @@ def test_lower_bound_is_gone_after_sigterm_a_killed_pod_and_giving_up(site, rele
     wait_until(lambda: not site.condition("demo", "ResolutionFailed"), "the namespace to resolve again")
 
 
-def test_names_that_misstate_versions_and_a_version_with_an_x(site, release):
+def test_each_hop_happens_despite_odd_names_a_version_with_an_x_and_a_slow_operator(site, release):
     bundles = [
         Bundle("1.13.0", "demo.v0.0.1"),
         Bundle("1.14.0-hotfix", "demo.v9.0.0"),
-        Bundle("1.14.0", "demo.v2"),
+        Bundle("1.14.0", operator_image="registry.test/slow-start-12:1"),
     ]
     site.add_catalog(Package("demo", [*bundles, "1.15.0"]))
-    for name, version_range in (
-        ("demo.v0.0.1", "<=1.13.0"),
-        ("demo.v9.0.0", "<1.14.0-hotfix.0"),
-        ("demo.v2", "<=1.14.0"),
-    ):
+    for name, version_range in ("demo.v0.0.1", "<=1.13.0"), ("demo.v9.0.0", "<1.14.0-hotfix.0"):
         release.apply(site.operator("demo", name, **HELD))
         site.assert_running(name)
         assert site.guard_range("demo") == version_range
         assert site.plans(approved=False) == []
+    # With only an upper bound, the resolver would stay put in about two of three.
+    assert "holds demo at >1.13.0 <1.14.0-hotfix.0" in site.log("approver")
+
+    # OLM cannot resolve while both CSVs exist, and that failure must not outlast the hop.
+    release.apply(site.operator("demo", "1.14.0", holdAtPin=True))
+    assert_at_rest(site, demo="1.14.0")

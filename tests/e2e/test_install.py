@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.chart.shapes import copy_chart
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.release import CLIENT_TRANSPORT, NO_HOOKS, Release
 from tests.support.site import LOOP_OFF, deadline, linear, terminated
@@ -76,7 +77,8 @@ def test_pods_are_admitted_at_the_restricted_level(site, release):
 
 
 def test_with_hooks_off_a_pin_can_go_back_and_forth_and_the_image_can_change(site):
-    release = Release(site, helm="helm4")  # Helm 3 sees a Job that failed at once only at its own timeout
+    # Helm 3 sees a Job that failed at once only at its own timeout.
+    release = Release(site, helm="helm4", chart=copy_chart(site.folder))
     site.add_catalog(linear("demo", 2))
     wait = {**NO_HOOKS, "flags": ["--wait", "--wait-for-jobs"]}
     release.apply(site.operator("demo", "1.0.0"), **wait)
@@ -84,5 +86,5 @@ def test_with_hooks_off_a_pin_can_go_back_and_forth_and_the_image_can_change(sit
     site.assert_running("demo.v1.1.0")
 
     # The first revision's finished Jobs must not vouch for this one.
-    release.apply_and_fail(site.operator("demo", "1.0.0"), **wait)
+    assert "status: Failed" in release.apply_and_fail(site.operator("demo", "1.0.0"), **wait)
     site.assert_gave_up("demo", "VersionMismatch")

@@ -1,8 +1,5 @@
 """What the API server really lets the Jobs' accounts do."""
 
-import json
-import subprocess
-
 import pytest
 
 from tests.chart.rendering import HELMS, WAVE, Manifests
@@ -46,9 +43,7 @@ def granted(job, namespace):
     def rights(account):
         user = f"system:serviceaccount:{job.namespace}:{account}"
         path = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
-        command = ["kubectl", "create", "--as", user, "--raw", path, "--filename", "-"]
-        question = json.dumps({"spec": {"namespace": namespace}}).encode()
-        review = json.loads(subprocess.check_output(command, input=question, env=job.site.cluster.env))
+        review = job.site.api.request("POST", path, {"spec": {"namespace": namespace}}, as_user=user)
         return {
             (verb, resource, name)
             for rule in review["status"]["resourceRules"]

@@ -37,13 +37,15 @@ def test_uninstall_removes_the_operator_and_keeps_its_data_and_neighbours(site, 
     site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 
 
-@pytest.mark.parametrize("gone", ["Subscription", "ClusterServiceVersion"])
-def test_uninstall_ends_when_things_are_already_gone(site, release, gone):
-    site.add_catalog(linear("demo", 1))
-    release.apply(site.operator("demo", "1.0.0", **DELETE))
-    site.api.request("DELETE", site.api.path(gone, site.namespace))
+def test_uninstall_ends_when_things_are_already_gone(site, release):
+    names = "unsubscribed", "removed"
+    site.add_catalog(*(linear(name, 1) for name in names))
+    release.apply(*(site.operator(name, "1.0.0", **DELETE) for name in names))
+    site.api.delete("Subscription", "unsubscribed", site.namespace)
+    site.api.delete("ClusterServiceVersion", "removed.v1.0.0", site.namespace)
     output = release.helm("uninstall")
-    assert ("UninstallSkipped: " if gone == "Subscription" else "Uninstalled: ") in output
+    assert "/unsubscribed: UninstallSkipped: " in output
+    assert "/removed: Uninstalled: " in output
     assert site.list("Subscription") == []
 
 

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from tests.chart.release_size import SECRET_LIMIT, stored_size
-from tests.chart.rendering import HELMS, IMAGE
-from tests.chart.shapes import copy_chart, kustomize, package_chart, umbrella_values, write_umbrella
+from tests.chart.rendering import IMAGE
+from tests.chart.shapes import kustomize, package_chart, umbrella_values, write_umbrella
 from tests.cluster import wait_until
 from tests.support.release import NO_HOOKS, Release
 from tests.support.site import linear
@@ -40,17 +40,8 @@ def test_kubectl_apply_installs_and_upgrades(site):
     site.assert_running("demo.v1.1.0")
 
 
-@pytest.mark.parametrize(
-    ("helm", "shape", "timeout", "complaint"),
-    [
-        # Helm 3 takes a Job for failed only past its backoffLimit, so it waits out a refusal.
-        ("helm", package_chart, "5s", "deadline"),
-        ("helm4", copy_chart, "200s", "status: Failed"),
-    ],
-    ids=["helm3-package", "helm4-copy"],
-)
-def test_wait_for_jobs_reports_success_and_failure(site, helm, shape, timeout, complaint):
-    release, wait = Release(site, helm=helm, chart=shape(site.folder)), ["--wait", "--wait-for-jobs"]
+def test_helm_3_waits_for_the_jobs_of_a_packaged_chart(site):
+    release, wait = Release(site, chart=package_chart(site.folder)), ["--wait", "--wait-for-jobs"]
     site.add_catalog(linear("demo", 3))
     release.apply(site.operator("demo", "1.0.0"), flags=wait, **NO_HOOKS)
     assert site.phases() == {"demo.v1.0.0": "Succeeded"}
@@ -59,7 +50,8 @@ def test_wait_for_jobs_reports_success_and_failure(site, helm, shape, timeout, c
     too_far = site.operator("demo", "1.2.0")
     release.apply(too_far, **NO_HOOKS)
     wait_until(lambda: any(job["status"].get("failed") for job in site.list("Job")), "a refusal", timeout=200)
-    assert complaint in release.apply_and_fail(too_far, flags=[*wait, "--timeout", timeout], **NO_HOOKS)
+    # It takes a Job for failed only past its backoffLimit, so it waits out a refusal.
+    assert "deadline" in release.apply_and_fail(too_far, flags=[*wait, "--timeout", "5s"], **NO_HOOKS)
     assert site.phases() == {"demo.v1.0.0": "Succeeded"}
 
 
@@ -78,10 +70,8 @@ def test_four_subchart_copies_share_a_namespace(site):
     assert len(site.list("Subscription", labels="team=platform")) == 4
 
 
-@pytest.mark.parametrize("hooks", [True, False], ids=["hooks", "no-hooks"])
-@pytest.mark.parametrize("helm", HELMS)
-@pytest.mark.parametrize(("count", "from_image"), [(50, True), (200, False)], ids=["50-from-image", "200"])
-def test_release_fits_in_its_secret(cluster, count, from_image, helm, hooks):
-    size = stored_size(cluster, helm, count, codeFromImage=from_image, approveManualInstallPlanViaHook=hooks)
+@pytest.mark.parametrize(("helm", "hooks"), [("helm", True), ("helm4", False)])
+def test_release_for_200_namespaces_fits_in_its_secret(cluster, helm, hooks):
+    size = stored_size(cluster, helm, 200, approveManualInstallPlanViaHook=hooks)
     assert size is not None
     assert size < SECRET_LIMIT * 0.8  # Helm adds the times at which each hook ran

@@ -39,6 +39,8 @@ def subscription(operator, operators, hooks):
     ours |= {"run": _run(operators)} | ({"refused": ""} if hooks else {})
     if operator.get("allowUpgradesOf"):
         ours["allow-upgrades-of"] = ",".join(operator["allowUpgradesOf"])
+    if operator.get("version"):
+        ours["version"] = operator["version"]
     if not operator.get("selfRepair", True):
         ours["self-repair"] = "false"
     annotations = {f"operators-installer/{key}": text for key, text in ours.items() if is_manual(operator)}
@@ -86,6 +88,7 @@ def _flags(operator, role, run):
         return flags | {"automatic": True}
     rules = {name: operator.get(value) for value, name in SWITCHES.items()}
     rules["allow-upgrades-of"] = operator.get("allowUpgradesOf")
+    rules["version"] = operator.get("version")
     rules["no-self-repair"] = not operator.get("selfRepair", True)
     flags |= {"csv": operator["csv"]} | {name: rule for name, rule in rules.items() if rule}
     if not role:

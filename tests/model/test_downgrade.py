@@ -1,9 +1,11 @@
 """What `allowDowngrade` checks before it removes an operator."""
 
+import pytest
+
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_gave_up
 from tests.model.release import Release
-from tests.model.values import DOWNGRADE
+from tests.model.values import DOWNGRADE, never_ready
 from tests.support.site import linear
 
 
@@ -38,3 +40,15 @@ def test_two_operators_that_require_each_others_exact_version_go_back_together(s
     for pin in reversed(versions):
         release.apply(*(site.operator(name, pin, allowDowngrade=True, holdAtPin=True) for name in "ab"))
         site.assert_running(f"a.v{pin}", f"b.v{pin}")
+
+
+@pytest.mark.parametrize("helm", [3, 4])
+def test_restoring_the_pin_recovers_from_an_older_version_that_never_runs(site, helm):
+    release = Release(site.world, helm)
+    site.add_catalog(Package("demo", [never_ready("1.0.0"), "1.1.0", "1.2.0"]))
+    release.apply(site.operator("demo", "1.2.0"))
+    sync = release.apply_and_fail(site.operator("demo", "1.0.0", **DOWNGRADE))
+    assert "pin demo.v1.2.0 again" in sync.verifiers[-1].termination_message
+
+    release.apply(site.operator("demo", "1.2.0", **DOWNGRADE), force=helm == 3)
+    site.assert_running("demo.v1.2.0")

@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from tests.cluster import Bundle, Package
+from tests.model.checks import assert_gave_up
 from tests.model.kube.store import CSVS
 from tests.model.release import Release, at_write, once_lifted
 from tests.model.values import CLIMB, HOLD, REINSTALL, skipping, slow
@@ -135,6 +136,15 @@ def test_it_never_starts_on_a_conflict(site, release, packages):
     sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour)
     assert not sync.deleted(CSVS)
     site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+def test_the_neighbour_that_stands_in_the_way_is_named(site, release):
+    site.add_catalog(Package("a", ["1.0.0", Bundle("1.1.0", requires={"b": ">=1.1.0"})]), linear("b"))
+    neighbour = site.operator("b", "1.0.0", **HOLD)
+    release.apply(site.operator("a", "1.0.0", **REINSTALL), neighbour)
+    (approver,) = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour).pods
+    assert_gave_up(site, approver, "a", "NoUpgradePath", "a.v1.1.0 requires an operator with package: b")
+    assert site.guard_range("a") == "<=1.1.0"
 
 
 @pytest.mark.parametrize("fault", ["reachable", "has_package_manifests"])

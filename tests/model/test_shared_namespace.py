@@ -21,8 +21,11 @@ def test_a_pin_that_helm_3_kept_from_a_failed_upgrade_is_not_followed(site):
     sync = release.apply_and_fail(site.operator("a", "1.1.0"), site.operator("b", "1.0.0"))
     reason, message = sync.approvers[-1].verdict("b")
     assert reason == "PinChanged"
-    assert "b.v1.1.0" in message and "--" in message
+    assert "startingCSV b.v1.1.0 where the values say b.v1.0.0" in message and "--force" in message
     site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+    release.apply(site.operator("a", "1.1.0", **CLIMB), site.operator("b", "1.0.0", **CLIMB), force=True)
+    site.assert_running("a.v1.1.0", "b.v1.0.0")
 
 
 def test_a_neighbour_is_not_stepped_on_before_its_current_version_runs(site, release):

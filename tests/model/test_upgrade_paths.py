@@ -30,8 +30,10 @@ def leave_a_plan_that_a_dependency_points_at(site, release):
 def test_moving_to_a_mirror_works_while_a_dependency_points_at_the_pending_plan(site, release, rules):
     leave_a_plan_that_a_dependency_points_at(site, release)
     site.add_catalog(*in_step_with_b(), name="mirror")
-    release.apply(site.operator("a", "1.2.0", source="mirror", **rules))
+    pointed_at = site.status("b-stable-catalog-site")["installPlanRef"]["name"]
+    sync = release.apply(site.operator("a", "1.2.0", source="mirror", **rules))
     site.assert_running("a.v1.2.0", "b.v1.2.0")
+    assert pointed_at not in sync.deleted(PLANS) + sync.approvals()
 
 
 def test_a_namespace_that_somebody_wedged_by_deleting_that_plan_is_diagnosed(site, release):
@@ -51,6 +53,9 @@ def test_going_back_up_after_a_downgrade_is_an_ordinary_upgrade(site, release, r
     site.add_catalog(Package("a", ["1.0.0", slow("1.1.0", 10), "1.2.0"]))
     release.apply(site.operator("a", "1.2.0", **rules, **DOWNGRADE))
     release.apply(site.operator("a", "1.0.0", **rules, **DOWNGRADE))
+    # The released chart leaves this mark for good.
+    mark = {"metadata": {"annotations": {"operators-installer/downgraded-from": "a.v1.2.0"}}}
+    site.store.patch(SUBSCRIPTIONS, site.namespace, "a", mark)
     sync = release.apply(site.operator("a", "1.2.0", **rules, **DOWNGRADE))
     assert (sync.deleted(CSVS), len(sync.approvals())) == ([], 2)
     site.assert_running("a.v1.2.0")
@@ -119,7 +124,10 @@ def test_a_channel_with_no_edge_is_refused_soon_in_plain_words(site, release, ru
     (approver,) = release.apply_and_fail(site.operator("a", "2.1.0", channel="next", **rules)).pods
     reason, message = approver.verdict("a")
     assert (approver.exit_code, reason) == (3, "NoUpgradePath")
+    assert ("no upgrade from there" if rules is CLIMB else "channel next has no upgrade") in message
+    assert ("set `allowReinstall`" if rules is CLIMB else "`holdAtPin` and `allowReinstall`") in message
     assert "originate from" not in message
+    assert approver.log[-1].endswith("Waiting cannot help.")
     assert approver.ended - approver.started < 75, "it does not wait out its deadline"
 
 
