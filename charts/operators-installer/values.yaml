@@ -7,7 +7,7 @@ operators:
 #     channel: stable                 # quote one that looks like a number: "4.10"
 #     source: operatorhubio-catalog
 #     sourceNamespace: olm
-#     installPlanApproval: Manual     # Automatic gets no Jobs, and drifts
+#     installPlanApproval: Manual     # Automatic is not pinned
 #     csv: cert-manager.v1.16.5       # the pin
 
 # Any key of an operator, set once for all. An operator's own value replaces it, also when that is false or 0.
@@ -22,6 +22,19 @@ operatorGroups:
 #   - name: cert-manager              # of the group and of its namespace; default: the release's namespace
 #     createNamespace: true           # that namespace, and all in it, then goes with the release
 #     targetOwnNamespace: false       # with no targets at all, the group covers every namespace
+
+# Catalogs of your own. An index image that is pinned by digest never drops a pin. A list, or a map with free keys.
+catalogSources:
+#   - name: pinned-catalog
+#     namespace: olm                  # default: the release's
+#     image: registry.example.com/index@sha256:...
+
+# A cron expression, such as "*/15 * * * *": a CronJob then looks for drift, and reports it on the Subscriptions.
+checkSchedule:
+# Such as Europe/Berlin. Unset: that of the cluster's controller manager.
+checkTimeZone:
+# Whether `helm test` looks for drift. Unset: with hooks on. kustomize would apply the test as an ordinary Job.
+helmTest:
 
 # true: the Jobs and their permissions are hooks, which Helm and Argo CD run on each install and upgrade.
 # false: they are ordinary resources, for kustomize and `kubectl apply`. They get no TTL, since a GitOps tool

@@ -35,6 +35,10 @@ data:
 
     -- A pinned Subscription has Jobs, and only they can tell a passing fault from a lasting one.
     local run = annotations["operators-installer/run"] or ""
+    -- Only a check writes this mark. New values have another run, and a sync of the same ones takes it off first.
+    if run ~= "" and annotations["operators-installer/drifted"] == run then
+      return health("Degraded", annotations["operators-installer/drift"] or "The operator has drifted from its pin.")
+    end
     if run ~= "" and spec.installPlanApproval == "Manual" then
       local pin = spec.startingCSV or ""
       if annotations["operators-installer/refused"] == run then
@@ -75,9 +79,11 @@ data:
     if status.state == "AtLatestKnown" then
       return health("Healthy", installed .. " is installed.")
     end
-    -- An Automatic Subscription needs approval too when it has a Manual neighbour, but nobody chose that.
+    -- An Automatic Subscription needs approval too when it has a Manual neighbour. Unless an approver looks after it,
+    -- nobody chose that.
     if needs_approval then
-      local verdict = spec.installPlanApproval == "Manual" and "Healthy" or "Progressing"
+      local is_meant = spec.installPlanApproval == "Manual" or annotations["operators-installer/approves"] ~= nil
+      local verdict = is_meant and "Healthy" or "Progressing"
       return health(verdict, installed .. " is installed, and " .. offered .. " awaits approval.")
     end
     return health("Progressing", installed .. " is installed, and OLM is working on the Subscription.")

@@ -28,3 +28,23 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch, create, patch, delete]
+---
+# For checkSchedule.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-check-schedule
+rules:
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, list, watch, create, patch, delete]
+---
+# For catalogSources. Bind it in the catalogs' namespaces.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-catalog-sources
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [catalogsources]
+    verbs: [get, list, watch, create, patch, delete]

@@ -39,6 +39,7 @@ def values_reference(chart: Path) -> str:
         _table("Top level", schema, definitions, defaults),
         _table("Each of `operators`, and `operatorDefaults`", definitions["operator"], definitions, {}),
         _table("Each of `operatorGroups`", definitions["operatorGroup"], definitions, {}),
+        _table("Each of `catalogSources`", definitions["catalogSource"], definitions, {}),
     ]
     return "\n".join([HEADER, *tables])
 

@@ -70,8 +70,9 @@ class Helm:
         assert result.returncode != 0, "the values were accepted"
         return result.stderr.decode()
 
-    def _template(self, values, *flags, chart=CHART, release="release", namespace="home"):
+    def _template(self, values, *flags, chart=CHART, release="release", namespace="home", tests=False):
         command = [self.program, "template", release, chart, "--namespace", namespace, "--values", "-"]
+        command += [] if tests else ["--skip-tests"]
         file = values if isinstance(values, bytes) else json.dumps(values, ensure_ascii=False).encode()
         return subprocess.run([*command, *flags], input=file, capture_output=True, check=False)
 

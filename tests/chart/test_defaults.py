@@ -14,6 +14,8 @@ OTHER = {
     "config": {"nodeSelector": {"zone": "a"}},
     "installPlanApproval": "Automatic",
     "csv": "demo.v2.0.0",
+    "createSubscription": False,
+    "approveAutomaticUpgrades": True,
     "version": "2.0.0",
     "labels": {"team": "a"},
     "annotations": {"note": "a"},
@@ -62,6 +64,7 @@ def test_each_key_has_an_effect_and_the_same_one_from_operator_defaults(helm):
     other = {**OTHER, "installPlanVerifierWaitLoopInsideJob": False}
     for key in OPERATOR_KEYS:
         base = operator(holdAtPin=key == "allowReinstall", **MIXED_LOOPS)
+        base |= {"installPlanApproval": "Automatic"} if key == "approveAutomaticUpgrades" else {}
         own = text(helm, {**base, key: other[key]})
         assert own != text(helm, base), key
         without = {name: value for name, value in base.items() if name != key}
@@ -71,7 +74,7 @@ def test_each_key_has_an_effect_and_the_same_one_from_operator_defaults(helm):
 def test_own_false_zero_and_empty_beat_operator_defaults(helm):
     kept = operator()
     falsy = {key: type(value)() for key, value in OTHER.items() if key not in kept}
-    defaults = {**OTHER, "selfRepair": True}
+    defaults = {**OTHER, "selfRepair": True, "createSubscription": True}
     assert text(helm, {**kept, **falsy}, defaults) == text(helm, {**kept, **falsy})
 
 

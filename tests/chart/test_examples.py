@@ -31,7 +31,8 @@ def documents(text):
 
 def render(values, namespace="default", chart=CHART):
     helm = tools.path("helm")
-    return documents(run(helm, "template", "operators", chart, "-n", namespace, "-f", "-", stdin=values))
+    flags = "-n", namespace, "-f", "-", "--skip-tests"
+    return documents(run(helm, "template", "operators", chart, *flags, stdin=values))
 
 
 def of_kind(manifests, kind):
@@ -59,12 +60,15 @@ def assert_pins_cert_manager(manifests):
 def test_every_example_has_a_test_here():
     folders = {each.name for each in EXAMPLES.iterdir() if each.is_dir()}
     assert folders == {
+        "acm",  # in tests/e2e/test_child_operators.py, as is odf
         "air-gapped",
         "argocd",
         "flux",
         "installer-role",
         "kustomize",
         "migrating",
+        "monitoring",  # in test_alerts.py
+        "odf",
         "parent-chart",
     }
 

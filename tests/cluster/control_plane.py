@@ -11,7 +11,15 @@ from tests.cluster.state import State
 
 # No node lifecycle controller, so the node needs no heartbeat.
 CONTROLLERS = (
-    *("clusterrole-aggregation", "deployment", "garbagecollector", "job", "namespace", "replicaset"),
+    *(
+        "clusterrole-aggregation",
+        "cronjob",
+        "deployment",
+        "garbagecollector",
+        "job",
+        "namespace",
+        "replicaset",
+    ),
     *("resourcequota", "root-ca-cert-publisher", "serviceaccount", "serviceaccount-token"),
     "ttl-after-finished",
 )

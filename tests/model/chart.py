@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 WAVE = "argocd.argoproj.io/sync-wave"
 STARTUP_GRACE = 300
+CRON_JOB = "check"
 HOPS = "automaticIntermediateManualUpgrades"
 # A value, and its name as a flag and as an annotation.
 SWITCHES = {
@@ -25,8 +26,20 @@ class Job(NamedTuple):
     deadline: int  # 0 for none
 
 
+def is_foreign(operator):
+    return operator.get("createSubscription") is False
+
+
 def is_manual(operator):
-    return operator["installPlanApproval"] == "Manual"
+    return is_foreign(operator) or operator["installPlanApproval"] == "Manual"
+
+
+def approves(operator, operators):
+    """What the approver approves of an Automatic operator."""
+    if operator.get("approveAutomaticUpgrades"):
+        return "upgrades"
+    has_pins = any(is_manual(each) and each["namespace"] == operator["namespace"] for each in operators)
+    return "first-install" if has_pins else ""
 
 
 def subscription_spec(operator):
@@ -36,56 +49,82 @@ def subscription_spec(operator):
 
 def subscription(operator, operators, hooks):
     ours = {name: "true" for value, name in SWITCHES.items() if operator.get(value)}
-    ours |= {"run": _run(operators)} | ({"refused": ""} if hooks else {})
+    ours |= {"run": run_of(operators)} | ({"refused": ""} if hooks else {})
     if operator.get("allowUpgradesOf"):
         ours["allow-upgrades-of"] = ",".join(operator["allowUpgradesOf"])
     if operator.get("version"):
         ours["version"] = operator["version"]
     if not operator.get("selfRepair", True):
         ours["self-repair"] = "false"
-    annotations = {f"operators-installer/{key}": text for key, text in ours.items() if is_manual(operator)}
+    if not is_manual(operator):
+        ours = {"approves": approves(operator, operators)} if approves(operator, operators) else {}
+    annotations = {f"operators-installer/{key}": text for key, text in ours.items()}
     metadata = {"name": operator["name"], "namespace": operator["namespace"]}
     metadata["annotations"] = {WAVE: str(wave_of(operator)), **annotations}
     return {"metadata": metadata, "spec": subscription_spec(operator)}
 
 
-def jobs(operators, job_namespace=""):
+def jobs(operators, job_namespace="", checked=False):
     """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
-    teams = defaultdict(list)
-    for operator in filter(is_manual, operators):
-        teams[wave_of(operator), job_namespace or operator["namespace"]].append(operator)
     return [
-        (role, served, _job(role, served, operators, job_namespace))
+        (role, served, _job(role, served, operators, job_namespace, ["--mark-synced"] * checked))
         for role in ("approver", "verifier")
-        for _, served in sorted(teams.items())
+        for served in _teams(role, operators, job_namespace)
     ]
 
 
-def _job(role, served, operators, job_namespace):
-    arguments = [{"approver": "approve", "verifier": "verify"}[role]]
+def drift_job(role, operators):
+    """The test, the check or the unmark Job of a release that has one team."""
+    (served,) = _teams(role, operators, "")
+    wave = wave_of(served[0])
+    flags = [] if role == "unmark" else [f"--sync-job={each}{wave}" for each in ("approver", "verifier")]
+    flags += [f"--cron-job={CRON_JOB}"] if role == "check" else []
+    return served, _job(role, served, operators, "", flags)._replace(backoff_limit=0, deadline=280)
+
+
+def _teams(role, operators, job_namespace):
+    teams = defaultdict(list)
+    for each in operators:
+        if is_manual(each) or (role == "approver" and approves(each, operators)):
+            teams[wave_of(each), job_namespace or each["namespace"]].append(each)
+    return sorted(
+        (served for _, served in sorted(teams.items())),
+        key=lambda served: (wave_of(served[0]), all(map(is_foreign, filter(is_manual, served)))),
+    )
+
+
+def _job(role, served, operators, job_namespace, flags):
+    arguments = [{"approver": "approve", "verifier": "verify", "test": "check"}.get(role, role), *flags]
     if job_namespace:
         arguments.append(f"--job-namespace={job_namespace}")
     for namespace in sorted({each["namespace"] for each in served}):
         neighbours = [each for each in operators if each["namespace"] == namespace]
-        pins = [_flags(each, role if each in served else "", _run(operators)) for each in neighbours]
+        pins = [_flags(each, role if each in served else "", operators) for each in neighbours]
         arguments.append(f"--pins={json.dumps(pins)}")
-    budgets = [_budget(each, role) for each in served]
+    budgets = [_budget(each, role) for each in filter(is_manual, served)]
     deadlines = [deadline and deadline + STARTUP_GRACE * loop for loop, _, deadline in budgets]
     return Job(
         name=f"{role}{wave_of(served[0])}",
         namespace=job_namespace or served[0]["namespace"],
         arguments=arguments,
-        backoff_limit=max(1 if loop else retries for loop, retries, _ in budgets),
-        deadline=max(deadlines) if all(deadlines) else 0,
+        backoff_limit=max((1 if loop else retries for loop, retries, _ in budgets), default=1),
+        deadline=max(deadlines, default=0) if all(deadlines) else 0,
     )
 
 
-def _flags(operator, role, run):
+def _flags(operator, role, operators):
     """`role` is empty for an operator that the Job does not serve."""
     flags = {key: operator[key] for key in ("namespace", "channel", "source")}
     flags |= {"subscription": operator["name"], "source-namespace": operator["sourceNamespace"]}
+    if is_foreign(operator):
+        flags = {"namespace": operator["namespace"], "subscription": operator["name"], "foreign": True}
     if not is_manual(operator):
-        return flags | {"automatic": True}
+        repairs = {} if operator.get("selfRepair", True) else {"no-self-repair": True}
+        return (
+            flags
+            | {"automatic": True}
+            | ({"approves": approves(operator, operators), **repairs} if role else {})
+        )
     rules = {name: operator.get(value) for value, name in SWITCHES.items()}
     rules["allow-upgrades-of"] = operator.get("allowUpgradesOf")
     rules["version"] = operator.get("version")
@@ -93,8 +132,11 @@ def _flags(operator, role, run):
     flags |= {"csv": operator["csv"]} | {name: rule for name, rule in rules.items() if rule}
     if not role:
         return flags | {"other-job": True}
+    flags["run"] = run_of(operators)
+    if role not in ("approver", "verifier"):
+        return flags
     loop, retries, deadline = _budget(operator, role)
-    flags |= {"run": run, "retries": str(retries)} | ({} if deadline is None else {"deadline": str(deadline)})
+    flags |= {"retries": str(retries)} | ({} if deadline is None else {"deadline": str(deadline)})
     return flags | ({"wait-loop": True} if loop else {"attempt-seconds": "10", "step-seconds": "225"})
 
 
@@ -111,5 +153,5 @@ def wave_of(operator):
     return int(operator.get("annotations", {}).get(WAVE, -40))
 
 
-def _run(operators):
+def run_of(operators):
     return hashlib.sha256(json.dumps(operators, sort_keys=True).encode()).hexdigest()[:10]

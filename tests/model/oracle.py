@@ -3,7 +3,7 @@
 import math
 
 from operators_installer.cli.catalog.entries import covers
-from tests.model.chart import HOPS, is_manual, subscription_spec
+from tests.model.chart import HOPS, is_foreign, is_manual, subscription_spec
 from tests.model.kube.pod import GAVE_UP, KILLED
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
 from tests.model.olm.catalogs import entry_of
@@ -33,9 +33,9 @@ class Oracle:
         stored = self._store.find(request.kind, request.namespace, request.name)
         served = [each for each in served if each["namespace"] == request.namespace]
         if request.kind == SUBSCRIPTIONS:
-            return list(self._to_subscription(request, served))
-        if request.kind in (PLANS, CSVS) and role == "verifier":
-            return [f"the verifier wrote to {request.name}"]
+            return list(self._to_subscription(request, stored, served))
+        if request.kind in (PLANS, CSVS) and role != "approver":
+            return [f"the {role} wrote to {request.name}"]
         if not stored:
             return []
         if request.kind == PLANS:
@@ -66,6 +66,8 @@ class Oracle:
         assert not self._broken, self._broken
 
     def is_applied(self, operator):
+        if is_foreign(operator):
+            return True
         subscription = self._store.find(SUBSCRIPTIONS, operator["namespace"], operator["name"])
         return bool(subscription) and subscription["spec"] == subscription_spec(operator)
 
@@ -75,13 +77,13 @@ class Oracle:
             if csv and _phase(csv) == "Succeeded" and not is_deleting(csv):
                 self._ran.add(key_of(csv))
 
-    def _to_subscription(self, request, served):
-        operator = next((each for each in served if each["name"] == request.name), None)
+    def _to_subscription(self, request, stored, served):
+        package = stored["spec"]["name"] if stored else request.name
+        operator = next((each for each in served if each["name"] == package), None)
         if not operator or request.verb != "patch" or "spec" in request.body:
             yield f"Subscription {request.name} is not this Job's to {request.verb} in that way"
         elif request.subresource:
-            stored = status_of(self._store.find(SUBSCRIPTIONS, request.namespace, request.name) or {})
-            old, new = (condition(each, "Pinned") for each in (stored, status_of(request.body)))
+            old, new = (condition(status_of(each), "Pinned") for each in (stored or {}, request.body))
             if new != old and new.get("status") == "True":
                 yield from self._to_success(operator)
             if not self.is_applied(operator) and "currentCSV" in status_of(request.body):
@@ -125,7 +127,7 @@ class Oracle:
         if target.name != operator["csv"]:
             if not pin or is_past(target, pin):
                 yield f"which is not on the way to the pin {operator['csv']}"
-            elif not (operator.get(HOPS) and present):
+            elif not (operator.get(HOPS) if present else is_foreign(operator)):
                 yield "a hop that the values do not allow"
         if present and csv["spec"].get("replaces") != name_of(present[-1]):
             yield f"beside {name_of(present[-1])}"

@@ -6,7 +6,7 @@ from tests.model import chart
 from tests.model.kube.jobs import run_job
 from tests.model.kube.patches import difference, merged
 from tests.model.kube.pod import Killed
-from tests.model.kube.store import EVENTS, PLANS, SUBSCRIPTIONS, key_of
+from tests.model.kube.store import CRON_JOBS, EVENTS, PLANS, SUBSCRIPTIONS, key_of
 from tests.model.oracle import Oracle
 
 ROLES = "approver", "verifier"
@@ -53,21 +53,49 @@ class Release:
         assert not sync.succeeded
         return sync
 
-    def sync(self, *operators, hooks=True, job_namespace="", force=False, helm_lag=0, roles=ROLES, kill=None):
+    def sync(
+        self,
+        *operators,
+        hooks=True,
+        job_namespace="",
+        force=False,
+        helm_lag=0,
+        roles=ROLES,
+        kill=None,
+        checked=False,
+    ):
         """As a write lands, `kill(sync)` may give a signal for the pod. `helm_lag` starts Jobs first."""
         self._world.note(f"Helm {self._helm} applies {[_outline(each) for each in operators]}")
-        rendered = (chart.subscription(each, operators, hooks) for each in operators)
+        rendered = (
+            chart.subscription(each, operators, hooks) for each in operators if not chart.is_foreign(each)
+        )
         manifests = {key_of(each): each for each in rendered}
         self._world.timeline.after(helm_lag, lambda: self._apply_subscriptions(manifests, force))
         self._world.wait(0)
         self.oracle.values = operators
+        if checked:
+            self._apply_cron_job(operators)
         sync = Sync()
-        for role, served, job in chart.jobs(operators, job_namespace):
+        for role, served, job in chart.jobs(operators, job_namespace, checked):
             if role in roles and (sync.succeeded or not hooks):
                 self._run(sync, role, served, job, kill)
         if sync.succeeded or not hooks:
             self._deployed = manifests
         return sync
+
+    def check(self, role="check", operators=None):
+        """Runs the Job of the role `check`, `test` or `unmark`, by default with the last values."""
+        sync = Sync()
+        self._run(sync, role, *chart.drift_job(role, operators or self.oracle.values), kill=None)
+        return sync
+
+    def _apply_cron_job(self, operators):
+        store, key = self._world.store, (operators[0]["namespace"], chart.CRON_JOB)
+        if store.find(CRON_JOBS, *key):
+            store.delete(CRON_JOBS, *key)
+        annotations = {"operators-installer/run": chart.run_of(operators)}
+        metadata = {"namespace": key[0], "name": key[1], "annotations": annotations}
+        store.create(CRON_JOBS, {"metadata": metadata, "spec": {}}, manager="helm")
 
     def _run(self, sync, role, served, job, kill):
         def on_write(request, send):

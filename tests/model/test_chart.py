@@ -35,12 +35,20 @@ def test_the_stand_in_renders_the_charts_subscriptions_and_jobs(job_namespace, h
         one.operator("b", "1.1.0", **LOOP_OFF, **retries(3), **deadline(900), selfRepair=False),
         one.operator("c", "1.0.0", annotations={chart.WAVE: "-20"}, **deadline(0)),
         other.operator("a", "1.2.0", source="mirror", channel="fast"),
-        other.operator("d", "1.0.0", installPlanApproval="Automatic"),
+        other.operator("d", "1.0.0", installPlanApproval="Automatic", selfRepair=False),
+        other.operator(
+            "e",
+            "",
+            installPlanApproval="Automatic",
+            approveAutomaticUpgrades=True,
+            annotations={chart.WAVE: "3"},
+        ),
+        other.operator("f", "1.0.0", createSubscription=False, **REINSTALL),
     ]
     values = {"operators": operators, "approveManualInstallPlanViaHook": hooks}
     rendered = Helm("helm").render(values | ({"jobNamespace": job_namespace} if job_namespace else {}))
 
-    ours = [chart.subscription(each, operators, hooks) for each in operators]
+    ours = [chart.subscription(each, operators, hooks) for each in operators if not chart.is_foreign(each)]
     assert list(map(essentials, ours)) == list(map(essentials, rendered.all("Subscription")))
     assert {
         comparable(job.arguments, job.backoff_limit, job.deadline)

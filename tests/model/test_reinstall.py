@@ -180,3 +180,12 @@ def test_the_old_pin_recovers_from_a_reinstall_whose_dependency_shows_too_late(s
     assert "absent" in message and "a.v1.0.0" in message
     release.apply(site.operator("a", "1.0.0", **REINSTALL))
     site.assert_running("a.v1.0.0")
+
+
+def test_operator_that_a_neighbour_requires_is_not_removed_for_a_pin_that_may_be_skipped(site, release):
+    site.add_catalog(Package("a", skipping()), Package("b", [Bundle("1.0.0", requires={"a": ">=1.0.0"})]))
+    neighbour = site.operator("b", "1.0.0")
+    release.apply(site.operator("a", "1.0.0", **REINSTALL), neighbour)
+    sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour)
+    assert sync.approvers[-1].verdict("a").reason == "ReinstallBlocked"
+    site.assert_running("a.v1.0.0", "b.v1.0.0")

@@ -267,3 +267,12 @@ def test_bundles_that_olm_must_unpack_are_climbed_too(site, release):
     release.apply(site.operator("a", "1.0.0", **CLIMB))
     release.apply(site.operator("a", "1.2.0", **CLIMB))
     site.assert_running("a.v1.2.0")
+
+
+def test_channel_without_an_edge_is_found_out_after_a_stale_plan_was_deleted(site, release):
+    site.add_catalog(Package("a", ["1.0.0", "1.1.0", Bundle("2.0.0", channels=["next"])]))
+    release.apply(site.operator("a", "1.0.0"))
+    site.world.wait()
+    assert site.pending_csvs() == {"a.v1.1.0"}
+    sync = release.apply_and_fail(site.operator("a", "2.0.0", channel="next", **HOPS))
+    assert sync.approvers[-1].verdict("a").reason == "NoUpgradePath"

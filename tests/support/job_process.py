@@ -25,7 +25,8 @@ def served_operators(pod_spec):
             names.append(value)
         elif flag == "--pins":
             pins = json.loads(value)
-            names += [pin["subscription"] for pin in pins if not {"other-job", "automatic"} & set(pin)]
+            served = (pin for pin in pins if "approves" in pin or not {"other-job", "automatic"} & set(pin))
+            names += [pin["subscription"] for pin in served]
     return names
 
 

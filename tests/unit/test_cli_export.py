@@ -70,7 +70,7 @@ def test_plan_finds_no_change_in_an_export(fake):
 def test_pins_what_is_installed_and_not_the_old_start(fake):
     fake.install("demo", "1.2.0", pin="1.0.0", annotations={"version": "1.0.0"})
     result, rendered = export(fake)
-    ((_, _, spec, rules),) = rendered.subscriptions
+    ((_, _, spec, rules, *_),) = rendered.subscriptions
     assert (spec["startingCSV"], rules) == ("demo.v1.2.0", {})
     assert "gets the installed demo.v1.2.0 as its startingCSV, which was demo.v1.0.0" in result.err
 
@@ -97,7 +97,7 @@ def test_warns_of_what_the_chart_cannot_express(fake):
     fake.install("needed", "1.0.0", manual=False)["metadata"]["annotations"]["olm.generated-by"] = "plan-1"
     fake.add_group("global-operators")
     result, rendered = export(fake)
-    assert rendered == ([], {})
+    assert rendered[:2] == ([], {})
     assert "ops/by-hand is only a comment" in result.err
     assert "ops/needed is left out: OLM made it for a dependency" in result.err
     assert "OperatorGroup ops/global-operators is left out" in result.err
@@ -130,5 +130,5 @@ def test_keeps_only_the_users_own_labels_and_annotations(fake):
 
 def test_an_empty_namespace(fake):
     result, rendered = export(fake)
-    assert (result.out, rendered) == ("operators: []\n", ([], {}))
+    assert (result.out, rendered[:2]) == ("operators: []\n", ([], {}))
     assert "nothing to export in namespace ops" in result.err

@@ -28,7 +28,7 @@ def write(folder, *contents):
 
 
 def helm_template(version, chart_folder, paths):
-    command = [tools.path(HELMS[version]), "template", chart_folder, "--namespace", NAMESPACE]
+    command = [tools.path(HELMS[version]), "template", chart_folder, "--namespace", NAMESPACE, "--skip-tests"]
     return subprocess.run([*command, *(f"--values={each}" for each in paths)], capture_output=True, text=True)
 
 
@@ -165,9 +165,17 @@ def rendered_by_helm(result):
             rules = {
                 key: value
                 for key, value in metadata["annotations"].items()
-                if key.startswith(names.PRODUCT) and key not in (names.RUN, names.REFUSED)
+                if key.startswith(names.PRODUCT) and key not in (names.RUN, names.REFUSED, names.APPROVES)
             }
-            expected.subscriptions.append((metadata["name"], metadata["namespace"], each["spec"], rules))
+            catches_up = metadata["annotations"].get(names.APPROVES) == names.UPGRADES
+            identity = metadata["name"], metadata["namespace"]
+            expected.subscriptions.append(
+                chart.WantedSubscription(*identity, each["spec"], rules, catches_up=catches_up)
+            )
+        elif each["kind"] == "CatalogSource":
+            expected = expected._replace(
+                catalogs=expected.catalogs | {(metadata["name"], metadata["namespace"])}
+            )
         elif each["kind"] == "OperatorGroup":
             name = metadata["name"]
             expected.groups[name] = (name, each.get("spec", {}), name in created)
@@ -239,7 +247,9 @@ def test_renders_what_the_chart_renders(tmp_path, case):
     paths = write(tmp_path, *ACCEPTED[case])
     result = helm_template(3, CHART, paths)
     assert result.returncode == 0, result.stderr
-    assert chart.render(read_values(paths, 3, pytest.fail), NAMESPACE) == rendered_by_helm(result)
+    rendered = chart.render(read_values(paths, 3, pytest.fail), NAMESPACE)
+    own = [each for each in rendered.subscriptions if not each.foreign]
+    assert rendered._replace(subscriptions=own) == rendered_by_helm(result)
 
 
 @pytest.mark.parametrize("version", HELMS)
@@ -270,6 +280,8 @@ REFUSED_BY_TEMPLATES = [
     '{"operators": {"a": {"csv": "x"}}}',
     one(installPlanApproval=None),
     one(csv=""),
+    one(csv="", createSubscription=False, installPlanApproval=None),
+    "catalogSources: [{name: a, image: a}, {name: a, image: b}]",
     one(csv="demo.v1.0.0 "),
     one(csv="demo.v1.0.0\u200b"),
     one(installPlanApproval="Automatic", holdAtPin=True),

@@ -204,7 +204,7 @@ def test_a_first_install_beside_a_pending_upgrade_is_blocked(fake):
     install_with_offers(fake, other="1.1.0")
     verdict = plan(fake, operator("1.0.0"))
     assert verdict["reason"] == "PlanBlocked"
-    assert verdict["message"].startswith("The next InstallPlan is held, because it would also move other")
+    assert verdict["message"].startswith("The next InstallPlan is blocked, because it would also move other")
     assert outcome(fake, operator("1.0.0"), operator("1.0.0", "other", **HOLD)) == "install"
 
 

@@ -4,11 +4,16 @@ import re
 
 import pytest
 
-from operators_installer.decision.olm_reasons import CSV_ADVICE, CSV_ROUTINE, PLAN_ADVICE
+from operators_installer.decision.olm_reasons import CSV_ADVICE, PLAN_ADVICE
 from operators_installer.decision.reasons import ROUTINE
 from tests.support.paths import CHART, ROOT
 
 API_VERSION = "v0.45.0"
+# A healthy CSV passes through these, though it can stay in RequirementsNotMet or InstallWaiting.
+CSV_ROUTINE = """
+    RequirementsUnknown RequirementsNotMet AllRequirementsMet InstallWaiting InstallSucceeded NeedsReinstall
+    NeedsCertRotation APIServiceResourcesNeedReinstall DetectedClusterChange BeingReplaced Replaced Copied
+"""
 CSV_REASONS = """
     RequirementsUnknown RequirementsNotMet AllRequirementsMet OwnerConflict InstallComponentFailed
     InstallComponentFailedNoRetry InvalidInstallStrategy InstallWaiting InstallSucceeded InstallCheckFailed
@@ -54,7 +59,7 @@ def test_list_of_reasons_is_that_of_the_pinned_olm():
 
 
 def test_each_csv_reason_is_in_exactly_one_table():
-    assert sorted([*CSV_ADVICE, *CSV_ROUTINE, *NEVER_SET]) == sorted(CSV_REASONS.split())
+    assert sorted([*CSV_ADVICE, *CSV_ROUTINE.split(), *NEVER_SET]) == sorted(CSV_REASONS.split())
 
 
 def test_no_problem_passes_for_progress():

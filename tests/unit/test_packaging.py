@@ -136,7 +136,7 @@ def test_package_points_the_chart_at_an_image_and_changes_only_dist(checkout, tm
     command = [tools.path("helm"), "template", chart, "--values", tmp_path / "values.yaml"]
     rendered = [each for each in yaml.safe_load_all(subprocess.check_output(command)) if each]
     pods = [each["spec"]["template"]["spec"] for each in rendered if each["kind"] == "Job"]
-    assert [pod["containers"][0]["image"] for pod in pods] == [IMAGE, IMAGE]
+    assert [pod["containers"][0]["image"] for pod in pods] == [IMAGE] * 3
     assert "ConfigMap" in {each["kind"] for each in rendered}
 
 

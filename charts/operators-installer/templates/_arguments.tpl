@@ -6,6 +6,15 @@
 {{- with $root.resolved.jobNamespace -}}
   {{- $_ := set $flags "job-namespace" . -}}
 {{- end -}}
+{{- if and (eq $job.event "sync") $root.Values.checkSchedule $job.pinned -}}
+  {{- $_ := set $flags "mark-synced" true -}}
+{{- end -}}
+{{- with $job.syncJobs -}}
+  {{- $_ := set $flags "sync-job" . -}}
+{{- end -}}
+{{- if eq $job.role "check" -}}
+  {{- $_ := set $flags "cron-job" $job.name -}}
+{{- end -}}
 
 {{- range $namespace, $served := $job.served -}}
   {{- $operator := first $served -}}
@@ -16,11 +25,11 @@
       "subscription" $operator.name
       "release" $root.Release.Name
       "release-namespace" $root.Release.Namespace) -}}
-  {{- else if or $root.resolved.jobNamespace (gt (len $neighbours) 1) -}}
+  {{- else if or $root.resolved.jobNamespace (gt (len $neighbours) 1) (not $operator.pinned) -}}
     {{- /* One argument for each namespace, since Linux limits an argument to 128 KiB. */ -}}
     {{- include "operators-installer.addTo" (list $flags "pins" (include "operators-installer.pins" (list $job $neighbours))) -}}
   {{- else -}}
-    {{- $budget := get $operator.budgets $job.role -}}
+    {{- $budget := get $operator.budgets $job.role | default (dict "flags" dict) -}}
     {{- $flags = merge $flags (dict "run" $job.run) $operator.flags $budget.flags -}}
     {{- if not $budget.loop -}}
       {{- /* The Job's backoffLimit says it. */ -}}
@@ -29,7 +38,7 @@
   {{- end -}}
 {{- end -}}
 
-- {{ get (dict "approver" "approve" "verifier" "verify" "uninstall" "uninstall") $job.role }}
+- {{ get (dict "approver" "approve" "verifier" "verify" "test" "check") $job.role | default $job.role }}
 {{- range $flag, $value := $flags }}
   {{- if kindIs "bool" $value }}
 - --{{ $flag }}
@@ -47,13 +56,14 @@
 {{- $job := first . -}}
 {{- $pins := list -}}
 {{- range last . -}}
-  {{- if not .manual -}}
-    {{- $pins = append $pins .flags -}}
-  {{- else if eq .team $job.team -}}
-    {{- $pins = append $pins (merge (dict "run" $job.run) .flags (get .budgets $job.role).flags) -}}
-  {{- else -}}
-    {{- $pins = append $pins (merge (dict "other-job" true) .flags) -}}
+  {{- $more := dict -}}
+  {{- if .pinned -}}
+    {{- $budget := get .budgets $job.role | default (dict "flags" dict) -}}
+    {{- $more = ternary (merge (dict "run" $job.run) $budget.flags) (dict "other-job" true) (eq .team $job.team) -}}
+  {{- else if and (eq $job.role "approver") (eq (toString .team) $job.team) -}}
+    {{- $more = ternary (dict "approves" .approves) (dict "approves" .approves "no-self-repair" true) .selfRepair -}}
   {{- end -}}
+  {{- $pins = append $pins (merge $more .flags) -}}
 {{- end -}}
 {{- toJson $pins -}}
 {{- end -}}

@@ -30,12 +30,14 @@
 {{- if not $operator.name -}}
   {{- fail (printf "%s.name is required: give the operator's package." $path) -}}
 {{- end -}}
-{{- if not $operator.installPlanApproval -}}
+{{- if and $operator.createSubscription (not $operator.installPlanApproval) -}}
   {{- fail (printf "%s.installPlanApproval is required: Manual pins %s, Automatic lets it follow its channel." $path $operator.name) -}}
 {{- end -}}
-{{- if eq $operator.installPlanApproval "Manual" -}}
+{{- $pinned := or (not $operator.createSubscription) (eq (toString $operator.installPlanApproval) "Manual") -}}
+{{- if $pinned -}}
   {{- if not $operator.csv -}}
-    {{- fail (printf "%s.csv is required with installPlanApproval: Manual. Give the CSV to pin, such as %s.v1.2.3." $path $operator.name) -}}
+    {{- $cause := ternary "installPlanApproval: Manual" "createSubscription: false" $operator.createSubscription -}}
+    {{- fail (printf "%s.csv is required with %s. Give the CSV to pin: `operators-installer versions %s` lists them." $path $cause $operator.name) -}}
   {{- end -}}
   {{- if regexMatch "[\\pZ\\pC]" $operator.csv -}}
     {{- fail (printf "%s.csv: %+q has a space or an invisible character, which no CSV's name has. Remove it." (ternary "operatorDefaults" $path (empty .own.csv)) $operator.csv) -}}
@@ -50,7 +52,7 @@
   {{- fail (printf "%s.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to remove its guard. Switch it off one release before going Automatic." $path) -}}
 {{- end -}}
 {{- /* An Automatic operator ignores what operatorDefaults says of pins. */ -}}
-{{- $pin := ternary $operator .own (eq (toString $operator.installPlanApproval) "Manual") -}}
+{{- $pin := ternary $operator .own $pinned -}}
 {{- if and $pin.allowReinstall (not $pin.holdAtPin) -}}
   {{- fail (printf "%s.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false." $path) -}}
 {{- end -}}

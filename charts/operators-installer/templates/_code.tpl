@@ -1,6 +1,7 @@
 {{/*
-Sets `code`: its `hash`, its `loader`, and its `parts`, each with its `data` and the names of two ConfigMaps, `sync` and
-`uninstall`. Argo CD 3.3.0 to 3.3.4 cannot handle one that is a hook of both kinds. Empty with codeFromImage.
+Sets `code`: its `hash`, its `loader`, and its `parts`, each with its `data` and a ConfigMap's name for each event.
+Argo CD 3.3.0 to 3.3.4 cannot handle a hook of two kinds, and `--skip-tests` drops whatever is a test hook too.
+Empty with codeFromImage.
 */}}
 {{- define "operators-installer.resolveCode" -}}
 {{- $code := dict -}}
@@ -15,10 +16,11 @@ Sets `code`: its `hash`, its `loader`, and its `parts`, each with its `data` and
   {{- $parts := list -}}
   {{- range $index, $data := $file.parts -}}
     {{- $suffix := printf "code-%d" $index -}}
-    {{- $parts = append $parts (dict
-      "data" $data
-      "sync" (include "operators-installer.name" (list $ "operators-installer" $suffix $identity))
-      "uninstall" (include "operators-installer.name" (list $ "operators-uninstall" $suffix $.Template.BasePath))) -}}
+    {{- $part := dict "data" $data "sync" (include "operators-installer.name" (list $ "operators-installer" $suffix $identity)) -}}
+    {{- range $event := list "uninstall" "test" "check" -}}
+      {{- $_ := set $part $event (include "operators-installer.name" (list $ (print "operators-" $event) $suffix $.Template.BasePath)) -}}
+    {{- end -}}
+    {{- $parts = append $parts $part -}}
   {{- end -}}
   {{- $code = dict "hash" $hash "loader" $file.loader "parts" $parts -}}
 {{- end -}}

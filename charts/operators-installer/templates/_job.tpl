@@ -6,7 +6,7 @@ backoffLimit: {{ .job.backoffLimit }}
 {{- with .job.deadline }}
 activeDeadlineSeconds: {{ . }}
 {{- end }}
-{{- if and (eq .job.event "sync") $resolved.hooks }}
+{{- if or (and (eq .job.event "sync") $resolved.hooks) (has .job.event (list "test" "check")) }}
 {{- /* Helm leaves a hook's Job behind for its log, and never removes it on uninstall. */}}
 ttlSecondsAfterFinished: 86400
 {{- end }}
@@ -40,7 +40,7 @@ template:
           sources:
             {{- range . }}
             - configMap:
-                name: {{ get . $.job.event }}
+                name: {{ get . ($.job.code | default $.job.event) }}
             {{- end }}
     {{- end }}
     containers:

@@ -1,23 +1,31 @@
 {{/*
-Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual operator gets its Jobs' `run`. A Job has:
+Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator that they serve gets their `run`. A Job has:
   role, name, namespace, account      the account's name is also that of its Roles and bindings
   served                              its operators, by namespace
   backoffLimit, deadline              a deadline of 0 is none
   needsOwnJob                         whether its pod reads the Job
-  event, wave, weight                 when it runs; the event is sync or uninstall
+  event, wave, weight                 when it runs; the event is sync or uninstall, or one of _drift.tpl
 */}}
 {{- define "operators-installer.resolveJobs" -}}
 {{- $_ := set .resolved "syncJobs" list -}}
 {{- $_ := set .resolved "uninstallJobs" list -}}
+{{- $hasPins := dict -}}
+{{- range .resolved.operators -}}
+  {{- $_ := set $hasPins .namespace (or .pinned (get $hasPins .namespace)) -}}
+{{- end -}}
 {{- $teams := dict -}}
 {{- range $operator := .resolved.operators -}}
   {{- $_ := set . "jobNamespace" ($.resolved.jobNamespace | default .namespace) -}}
-  {{- if .manual -}}
-    {{- /* The operators of one team share an approver and a verifier. */ -}}
+  {{- /* Beside a pinned operator, OLM makes an Automatic one's InstallPlans Manual too. */ -}}
+  {{- if and (not .pinned) (or .approveAutomaticUpgrades (get $hasPins .namespace)) -}}
+    {{- $_ := set . "approves" (ternary "first-install" "upgrades" (not .approveAutomaticUpgrades)) -}}
+  {{- end -}}
+  {{- if or .pinned .approves -}}
+    {{- /* The operators of one team share an approver, and its pinned ones a verifier. */ -}}
     {{- $_ := set . "team" (printf "%s/%d" .jobNamespace (atoi .wave)) -}}
     {{- include "operators-installer.addTo" (list $teams .team $operator) -}}
   {{- end -}}
-  {{- if .deleteCSVOnUninstall -}}
+  {{- if and .deleteCSVOnUninstall (not .foreign) -}}
     {{- include "operators-installer.addUninstallJob" (list $ $operator) -}}
   {{- end -}}
 {{- end -}}
@@ -31,24 +39,31 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
 {{- $root := first . -}}
 {{- $operators := last . -}}
 {{- $first := first $operators -}}
-{{- $served := dict -}}
+{{- $served := dict "approver" dict "verifier" dict -}}
+{{- $pinned := list -}}
 {{- $holds := false -}}
+{{- $onlyForeign := true -}}
 {{- range $operators -}}
-  {{- include "operators-installer.addTo" (list $served .namespace .) -}}
+  {{- include "operators-installer.addTo" (list $served.approver .namespace .) -}}
+  {{- if .pinned -}}
+    {{- include "operators-installer.addTo" (list $served.verifier .namespace .) -}}
+    {{- $pinned = append $pinned . -}}
+    {{- $onlyForeign = and $onlyForeign .foreign -}}
+  {{- end -}}
   {{- $holds = or $holds .holdAtPin -}}
 {{- end -}}
 
+{{- $waves := dict "approver" (atoi $first.wave) -}}
+{{- if $pinned -}}
+  {{- $_ := set $waves "verifier" (max -10 (add1 (atoi $first.wave))) -}}
+{{- end -}}
 {{- $jobs := list -}}
-{{- range $role, $wave := dict "approver" (atoi $first.wave) "verifier" (max -10 (add1 (atoi $first.wave))) -}}
-  {{- /* A hook keeps its name whoever joins it, so that the next revision replaces it even while it runs. */ -}}
-  {{- $account := include "operators-installer.name" (list $root "operators" $role $root.Template.BasePath $first.team) -}}
-  {{- if and (eq (len $operators) 1) (not $root.resolved.jobNamespace) -}}
-    {{- $account = include "operators-installer.name" (list $root $first.name $role) -}}
-  {{- end -}}
+{{- range $role, $wave := $waves -}}
   {{- $job := dict
-    "role" $role "name" $account "namespace" $first.jobNamespace "account" $account
-    "team" $first.team "served" $served "holds" $holds "event" "sync" "wave" $wave "run" "" -}}
-  {{- include "operators-installer.addWidestLimits" (list $job $operators) -}}
+    "role" $role "namespace" $first.jobNamespace "team" $first.team "served" (get $served $role) "pinned" $pinned
+    "holds" $holds "onlyForeign" $onlyForeign "event" "sync" "wave" $wave "run" "" -}}
+  {{- include "operators-installer.nameJob" (list $root $job) -}}
+  {{- include "operators-installer.addWidestLimits" $job -}}
   {{- $jobs = append $jobs $job -}}
 {{- end -}}
 
@@ -64,13 +79,26 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
 {{- $_ := set $root.resolved "syncJobs" (concat $root.resolved.syncJobs $jobs) -}}
 {{- end -}}
 
-{{/* Takes (list job operators). */}}
+{{/* Gives a team's Job its name and its account. Takes (list root job). */}}
+{{- define "operators-installer.nameJob" -}}
+{{- $root := first . -}}
+{{- $job := last . -}}
+{{- /* A hook keeps its name whoever joins it, so that the next revision replaces it even while it runs. */ -}}
+{{- $name := include "operators-installer.name" (list $root "operators" $job.role $root.Template.BasePath $job.team) -}}
+{{- if and (eq (len $job.pinned) 1) (not $root.resolved.jobNamespace) -}}
+  {{- $name = include "operators-installer.name" (list $root (first $job.pinned).name $job.role) -}}
+{{- end -}}
+{{- $_ := set $job "name" $name -}}
+{{- $_ := set $job "account" $name -}}
+{{- end -}}
+
+{{/* Takes a Job. An Automatic operator only gets the time that the pinned ones leave. */}}
 {{- define "operators-installer.addWidestLimits" -}}
-{{- $job := first . -}}
-{{- $backoffLimit := 0 -}}
+{{- $job := . -}}
+{{- $backoffLimit := ternary 1 0 (not .pinned) -}}
 {{- $deadline := 0 -}}
 {{- $endless := false -}}
-{{- range last . -}}
+{{- range .pinned -}}
   {{- $budget := get .budgets $job.role -}}
   {{- $backoffLimit = max $backoffLimit $budget.backoffLimit -}}
   {{- $deadline = max $deadline $budget.deadline -}}
@@ -88,6 +116,10 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each Manual o
 {{- $inputs := dict "code" .root.resolved.code.hash -}}
 {{- range .operators -}}
   {{- $_ := set $inputs (printf "%s/%s" .namespace .name) (list .rerunToken .spec) -}}
+  {{- /* A new index image may be the fix for a run that failed. */ -}}
+  {{- with get $.root.resolved.catalogSources (printf "%s/%s" .sourceNamespace .source) -}}
+    {{- $_ := set $inputs (printf "catalog %s/%s" .namespace .name) .spec -}}
+  {{- end -}}
 {{- end -}}
 {{- range .jobs -}}
   {{- /* A checkout with CRLF must run no Job again. */ -}}

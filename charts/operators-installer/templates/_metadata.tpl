@@ -2,7 +2,7 @@
 {{- define "operators-installer.resolveLabels" -}}
 {{- $labels := dict "common" (include "operators-installer.labels" (list .)) -}}
 {{- $podLabels := dict -}}
-{{- range $role := list "approver" "verifier" "uninstall" -}}
+{{- range $role := list "approver" "verifier" "uninstall" "test" "check" "unmark" -}}
   {{- $component := dict "app.kubernetes.io/component" $role -}}
   {{- $_ := set $labels $role (include "operators-installer.labels" (list $ $component)) -}}
   {{- $_ := set $podLabels $role (include "operators-installer.labels" (list $ $.Values.podLabels $component)) -}}
@@ -26,12 +26,13 @@
 
 {{/*
 Takes (list root stem suffix identity...), and gives at most 63 characters, as a Job's name becomes a label.
+A CronJob's has at most 52.
 The hash keeps releases apart, and keeps a hook from meeting an ordinary resource of the same name.
 */}}
 {{- define "operators-installer.name" -}}
 {{- $root := index . 0 -}}
 {{- $stem := list $root.Values.fullnameOverride (index . 1) | compact | join "-" | lower -}}
-{{- $stem = regexReplaceAll "[^a-z0-9]+" $stem "-" | trunc 40 | trimAll "-" -}}
+{{- $stem = regexReplaceAll "[^a-z0-9]+" $stem "-" | trunc (ternary 35 40 (eq (index . 2) "check")) | trimAll "-" -}}
 {{- $identity := list $root.Release.Name $root.Release.Namespace $root.resolved.hooks (rest .) -}}
 {{- printf "%s-%s-%s" $stem (index . 2) (include "operators-installer.hash" $identity) -}}
 {{- end -}}

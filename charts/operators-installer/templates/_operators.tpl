@@ -36,6 +36,7 @@
   "attemptSeconds" 10
   "automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit" 10
   "automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement" 5
+  "createSubscription" true
   "selfRepair" true -}}
 {{- /* Not `merge` or `default`, which take false and 0 for unset. */ -}}
 {{- range $layer := prepend (rest .) $defaults -}}
@@ -59,8 +60,9 @@
 {{- $wave := get ($operator.annotations | default dict) "argocd.argoproj.io/sync-wave" -}}
 {{- $_ := set $operator "wave" (include "operators-installer.text" $wave | default "-40") -}}
 {{- $_ := set $operator "namespace" ($operator.namespace | default (last .)) -}}
-{{- $_ := set $operator "manual" (eq $operator.installPlanApproval "Manual") -}}
-{{- $_ := set $operator "holdAtPin" (and $operator.manual $operator.holdAtPin) -}}
+{{- $_ := set $operator "foreign" (not $operator.createSubscription) -}}
+{{- $_ := set $operator "pinned" (or $operator.foreign (eq $operator.installPlanApproval "Manual")) -}}
+{{- $_ := set $operator "holdAtPin" (and $operator.pinned $operator.holdAtPin) -}}
 {{- $_ := set $operator "allowUpgradesOf" ($operator.allowUpgradesOf | default list | toStrings) -}}
 
 {{- $spec := pick $operator "name" "channel" "source" "sourceNamespace" "installPlanApproval" -}}
@@ -68,23 +70,25 @@
 {{- with $operator.config -}}
   {{- $_ := set $spec "config" . -}}
 {{- end -}}
-{{- $_ := set $operator "spec" $spec -}}
+{{- $_ := set $operator "spec" (ternary dict $spec $operator.foreign) -}}
 
 {{- include "operators-installer.addFlags" $operator -}}
-{{- if $operator.manual -}}
+{{- if $operator.pinned -}}
   {{- include "operators-installer.addBudgets" $operator -}}
 {{- end -}}
 {{- end -}}
 
 {{/* Sets an operator's `flags`: what any Job of its namespace is told about it. A switch that is off is left out. */}}
 {{- define "operators-installer.addFlags" -}}
-{{- $flags := dict
-  "namespace" .namespace
-  "subscription" .name
-  "channel" .channel
-  "source" .source
-  "source-namespace" .sourceNamespace -}}
-{{- if .manual -}}
+{{- $flags := dict "namespace" .namespace "subscription" .name -}}
+{{- if .foreign -}}
+  {{- $_ := set $flags "foreign" true -}}
+{{- else -}}
+  {{- range $flag, $value := dict "channel" .channel "source" .source "source-namespace" .sourceNamespace -}}
+    {{- $_ := set $flags $flag $value -}}
+  {{- end -}}
+{{- end -}}
+{{- if .pinned -}}
   {{- range $flag, $value := dict
     "csv" .csv
     "version" .version

@@ -7,17 +7,18 @@ Sets `supportWeight`, for the permissions and the code, and `lastJob`.
 {{- $steps := dict -}}
 {{- range .resolved.syncJobs -}}
   {{- /*
-  Helm runs one hook at a time. Within a wave, verifiers go first, since they end an earlier wave. Then come the approvers
-  that make guards, which another copy of this chart in the release may need.
+  Helm runs one hook at a time. Within a wave, verifiers go first, since they end an earlier wave. Of each role, Jobs
+  that wait for Subscriptions which another operator creates go last. Approvers that make guards go first, as another
+  copy of this chart in the release may need those.
   */ -}}
-  {{- $turn := 3 -}}
-  {{- $_ := set . "weight" .wave -}}
-  {{- if eq .role "verifier" -}}
-    {{- $turn = 1 -}}
-  {{- else if .holds -}}
-    {{- $turn = 2 -}}
-    {{- $_ := set . "weight" (sub .wave 1) -}}
+  {{- $shift := 0 -}}
+  {{- if .onlyForeign -}}
+    {{- $shift = 1 -}}
+  {{- else if and .holds (eq .role "approver") -}}
+    {{- $shift = -1 -}}
   {{- end -}}
+  {{- $_ := set . "weight" (add .wave $shift) -}}
+  {{- $turn := add (ternary 1 4 (eq .role "verifier")) $shift -}}
   {{- /* Helm sorts only text. No wave is below -45. */ -}}
   {{- include "operators-installer.addTo" (list $steps (printf "%020d/%d" (add .wave 45) $turn) .) -}}
 {{- end -}}
@@ -45,10 +46,13 @@ The annotations that say when a Job, or something that it needs, is created and 
 {{- $helmEvents := "" -}}
 {{- if eq .event "uninstall" -}}
   {{- $helmEvents = "pre-delete" -}}
+{{- else if eq .event "test" -}}
+  {{- $helmEvents = "test" -}}
 {{- else -}}
   {{- $_ := set $annotations "argocd.argoproj.io/sync-wave" (toString .wave) -}}
-  {{- if .root.resolved.hooks -}}
-    {{- $helmEvents = "post-install,post-upgrade,post-rollback" -}}
+  {{- if and .root.resolved.hooks (ne .event "check") -}}
+    {{- /* Only Argo CD needs `unmark`. Helm takes what has no event for an ordinary resource, so it gets a rare one. */ -}}
+    {{- $helmEvents = ternary "post-rollback" "post-install,post-upgrade,post-rollback" (eq .event "unmark") -}}
     {{- /* Not PostSync: a first install is Progressing until it is approved, so that phase would never come. */ -}}
     {{- $_ := set $annotations "argocd.argoproj.io/hook" "Sync" -}}
     {{- /* To Argo CD, HookFailed means that the sync failed. Helm's hook-failed would mean this very resource. */ -}}

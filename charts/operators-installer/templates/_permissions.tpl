@@ -53,6 +53,13 @@ rules:
     resourceNames: [{{ .job.name }}]
     verbs: [get{{ if eq .job.role "uninstall" }}, patch{{ end }}]
 {{- end }}
+{{- if and .job.syncJobs (eq .namespace .job.namespace) }}
+  {{- /* To tell a sync from drift. */}}
+  - apiGroups: [batch]
+    resources: [jobs{{ if eq .job.role "check" }}, cronjobs{{ end }}]
+    resourceNames: {{ append .job.syncJobs .job.name | toJson }}
+    verbs: [get]
+{{- end }}
 {{- end -}}
 
 {{/* Takes the operators that the Job serves in the namespace. */}}
@@ -66,13 +73,19 @@ rules:
 - apiGroups: [packages.operators.coreos.com]
   resources: [packagemanifests]
   verbs: [list]
-{{- /* For annotations and the Pinned condition. */}}
+{{- /* For annotations and the Pinned condition. A foreign Subscription may have any name. */}}
+{{- $foreign := false }}
+{{- range . }}
+  {{- $foreign = or $foreign .foreign }}
+{{- end }}
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions, subscriptions/status]
+  {{- if not $foreign }}
   resourceNames:
     {{- range . }}
     - {{ toJson .name }}
     {{- end }}
+  {{- end }}
   verbs: [patch]
 - apiGroups: [""]
   resources: [events]
@@ -85,8 +98,8 @@ rules:
 {{- $reinstalls := false -}}
 {{- $holds := false -}}
 {{- range .served -}}
-  {{- $replans = or $replans .selfRepair .holdAtPin .allowDowngrade -}}
-  {{- $reinstalls = or $reinstalls .allowDowngrade .allowReinstall -}}
+  {{- $replans = or $replans .selfRepair .holdAtPin (and .pinned .allowDowngrade) -}}
+  {{- $reinstalls = or $reinstalls (and .pinned (or .allowDowngrade .allowReinstall)) -}}
   {{- $holds = or $holds .holdAtPin -}}
 {{- end -}}
 - apiGroups: [operators.coreos.com]

@@ -10,11 +10,13 @@ A chart's templates share one root, so only the first call does the work. Each c
     "jobNamespace" (include "operators-installer.text" .Values.jobNamespace)) -}}
   {{- include "operators-installer.resolveLabels" . -}}
   {{- include "operators-installer.resolveOperatorGroups" . -}}
+  {{- include "operators-installer.resolveCatalogSources" . -}}
   {{- include "operators-installer.resolveOperators" . -}}
   {{- include "operators-installer.resolveCode" . -}}
   {{- include "operators-installer.resolvePods" . -}}
   {{- include "operators-installer.resolveJobs" . -}}
   {{- include "operators-installer.resolveWeights" . -}}
+  {{- include "operators-installer.resolveDriftJobs" . -}}
 {{- end -}}
 {{- end -}}
 

@@ -1,6 +1,6 @@
 {{- include "operators-installer.resolve" . }}
 {{- $copies := dict }}
-{{- range concat .resolved.syncJobs .resolved.uninstallJobs }}
+{{- range concat .resolved.syncJobs .resolved.uninstallJobs .resolved.testJobs .resolved.checkJobs }}
   {{- $_ := set $copies (printf "%s/%s" .event .namespace) (pick . "event" "namespace") }}
 {{- end }}
 {{- /*

@@ -1,5 +1,5 @@
 {{- include "operators-installer.resolve" . }}
-{{- range concat .resolved.syncJobs .resolved.uninstallJobs }}
+{{- range concat .resolved.syncJobs .resolved.uninstallJobs .resolved.testJobs .resolved.unmarkJobs }}
 ---
 apiVersion: batch/v1
 kind: Job
@@ -9,11 +9,11 @@ metadata:
   labels:
     {{- get $.resolved.labels .role | nindent 4 }}
   annotations:
-    {{- $uninstalls := eq .event "uninstall" }}
-    {{- include "operators-installer.lifecycle" (dict "root" $ "event" .event "wave" .wave "weight" .weight "keep" (not $uninstalls)) | nindent 4 }}
+    {{- $lifecycle := dict "root" $ "event" .event "wave" .wave "weight" .weight "keep" (has .event (list "sync" "test")) }}
+    {{- include "operators-installer.lifecycle" $lifecycle | nindent 4 }}
     {{- /* Flux's controller panics on this annotation. Only the helm program has a GitCommit; Helm as a library has none. */}}
-    {{- if and (or $uninstalls $.resolved.hooks) $.Capabilities.HelmVersion.GitCommit }}
-    helm.sh/hook-output-log-policy: hook-failed{{ if $uninstalls }},hook-succeeded{{ end }}
+    {{- if and (or (ne .event "sync") $.resolved.hooks) $.Capabilities.HelmVersion.GitCommit }}
+    helm.sh/hook-output-log-policy: hook-failed{{ if has .event (list "uninstall" "test") }},hook-succeeded{{ end }}
     {{- end }}
 spec:
   {{- include "operators-installer.jobSpec" (dict "root" $ "job" .) | nindent 2 }}

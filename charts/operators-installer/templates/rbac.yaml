@@ -1,14 +1,14 @@
 {{- include "operators-installer.resolve" . }}
-{{- range $jobs := compact (list .resolved.syncJobs .resolved.uninstallJobs) }}
+{{- range $jobs := compact (list .resolved.syncJobs .resolved.uninstallJobs .resolved.testJobs .resolved.checkJobs) }}
 {{- $first := first $jobs }}
 {{- $annotations := include "operators-installer.supportLifecycle" (dict "root" $ "event" $first.event) }}
 
-{{- /* Each account gets a Role and a binding wherever it has work, and beside its Job if it reads that. */}}
+{{- /* Each account gets a Role and a binding wherever it has work, and beside its Job if it reads Jobs. */}}
 {{- $accounts := list }}
 {{- $grants := list }}
 {{- range $job := $jobs }}
   {{- $places := keys .served }}
-  {{- if and .needsOwnJob (not (hasKey .served .namespace)) }}
+  {{- if and (or .needsOwnJob .syncJobs) (not (hasKey .served .namespace)) }}
     {{- $places = append $places .namespace }}
   {{- end }}
   {{- $accounts = append $accounts (dict "root" $ "job" $job "annotations" $annotations "namespace" .namespace) }}
@@ -17,7 +17,7 @@
   {{- end }}
 {{- end }}
 
-{{- if and $.resolved.jobNamespace (or $.resolved.hooks (eq $first.event "uninstall")) }}
+{{- if and $.resolved.jobNamespace (hasKey (fromYaml $annotations) "helm.sh/hook") }}
 {{- /*
 Helm spends time on every hook, and a List is one. It creates neighbours of one kind side by side.
 Argo CD takes a List apart, so the items have the annotations too.

@@ -1,7 +1,8 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.operators }}
+{{- if not .foreign }}
 {{- $ours := dict "argocd.argoproj.io/sync-wave" .wave }}
-{{- if .manual }}
+{{- if .pinned }}
   {{- $_ := set $ours "operators-installer/run" .run }}
   {{- /* Each sync runs hooks again, so it starts clean. An ordinary Job does not run again, so its refusal stands. */}}
   {{- if $.resolved.hooks }}
@@ -20,6 +21,8 @@
       {{- $_ := set $ours (print "operators-installer/" $key) $value }}
     {{- end }}
   {{- end }}
+{{- else if .approves }}
+  {{- $_ := set $ours "operators-installer/approves" .approves }}
 {{- end }}
 ---
 apiVersion: operators.coreos.com/v1alpha1
@@ -35,4 +38,5 @@ spec:
   {{- omit .spec "startingCSV" | toYaml | nindent 2 }}
   {{- /* Last, as Helm trims the end of a document, and with it the end of a text of several lines. */}}
   startingCSV: {{ toJson .csv }}
+{{- end }}
 {{- end }}

@@ -2,6 +2,7 @@ suite: Hooks, weights and waves
 templates: [jobs.yaml, rbac.yaml, code.yaml]
 release: {namespace: home}
 set:
+  helmTest: false
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
 tests:

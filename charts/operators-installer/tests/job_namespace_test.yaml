@@ -1,6 +1,7 @@
 suite: jobNamespace
 templates: [jobs.yaml, rbac.yaml, code.yaml]
 set:
+  helmTest: false
   jobNamespace: jobs
   operatorDefaults: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
   operators:

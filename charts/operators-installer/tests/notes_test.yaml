@@ -29,6 +29,14 @@ tests:
     asserts:
       - matchRegexRaw: {pattern: home/demo is Automatic and not pinned}
       - notMatchRegexRaw: {pattern: Jobs|kubectl logs}
+  - it: does not promise that an Automatic operator beside a pinned one is upgraded
+    set: {operators.free: {name: free, installPlanApproval: Automatic}}
+    asserts:
+      - matchRegexRaw: {pattern: 'home/free is Automatic, but .* Only its first install is approved'}
+  - it: looks for somebody else's Subscription by its package
+    set: {operators.demo.createSubscription: false}
+    asserts:
+      - matchRegexRaw: {pattern: 'spec.name=="demo"'}
   - it: says so when there is nothing to pin
     set: {operators.demo: null}
     asserts:

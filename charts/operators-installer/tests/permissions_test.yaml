@@ -4,6 +4,7 @@ suite: Permissions
 templates: [rbac.yaml]
 release: {namespace: home}
 set:
+  helmTest: false
   operatorDefaults: {installPlanApproverWaitLoopInsideJob: true, installPlanVerifierWaitLoopInsideJob: true}
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, selfRepair: false}
@@ -97,10 +98,10 @@ tests:
             - *read
             - *groups
             - *catalog
-            - {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo, held], verbs: [patch]}
+            - {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo, follower, held], verbs: [patch]}
             - *events
             - *replacePlans
-            - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, held-pin-guard], verbs: [delete]}
+            - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, follower-pin-guard, held-pin-guard], verbs: [delete]}
             - {apiGroups: *olm, resources: *csvs, verbs: [create]}
             - {apiGroups: *olm, resources: *csvs, resourceNames: [held-pin-guard], verbs: [patch]}
   - it: adds nothing to the approver for hops, neighbours or the uninstall

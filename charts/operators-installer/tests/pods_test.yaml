@@ -1,6 +1,7 @@
 suite: The Jobs' pods
 templates: [jobs.yaml, code.yaml]
 set:
+  helmTest: false
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, deleteCSVOnUninstall: true}
 tests:

@@ -29,7 +29,7 @@ tests:
     set:
       operators: {mine: {name: demo, installPlanApproval: Manual, csv: ""}}
     asserts:
-      - failedTemplate: {errorPattern: 'operators.mine.csv is required.*such as demo.v1.2.3'}
+      - failedTemplate: {errorPattern: 'operators.mine.csv is required.*operators-installer versions demo'}
   - it: accepts Automatic with an empty csv
     set:
       operators: [{name: demo, installPlanApproval: Automatic, csv: ""}]

@@ -1,6 +1,7 @@
 suite: Waiting
 templates: [jobs.yaml]
 set:
+  helmTest: false
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
 tests:

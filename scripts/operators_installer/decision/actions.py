@@ -14,7 +14,7 @@ from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.olm import names
 from operators_installer.olm.model import Snapshot
-from operators_installer.olm.writes import Approve, RemoveCsvs
+from operators_installer.olm.writes import Approve, Declare, RemoveCsvs
 
 _VERDICTS = (Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.TO_REINSTALL)
 _EXPECTING_A_PLAN = (
@@ -37,12 +37,14 @@ def next_actions(snapshot: Snapshot, states: Mapping[str, State]) -> list[Propos
     unguarded = {each.subscription for each in proposals if each.cause is not Cause.BOUND_IS_ABANDONED}
     for name, state in sorted(states.items()):
         ours = namespace.operators.get(name)
+        if ours and (declaration := _declare(ours)):
+            proposals.append(declaration)
         if not ours or name in unguarded:
             continue
         proposal = action_for(ours, state)
         if proposal and isinstance(proposal.action, Approve):
             moved = {each.name for each, _ in moved_by(namespace, proposal.action.plan)}
-            proposal = None if moved & unguarded else _gathering(proposal, moved, states)
+            proposal = None if moved & unguarded else _gathering(namespace, proposal, moved, states)
         check = repairs.wake(ours, Cause.VERDICT_NEEDS_A_CHECK) if state.phase in _VERDICTS else None
         proposals += filter(None, (proposal, check))
     return sorted(proposals, key=lambda each: list(Cause).index(each.cause))
@@ -54,14 +56,34 @@ def action_for(ours: Operator, state: State) -> Proposal | None:
     return propose(ours, state) if propose and not ours.differences else None
 
 
-def _gathering(approval: Proposal, moved: set[str], states: Mapping[str, State]) -> Proposal:
+def _gathering(
+    namespace: Namespace, approval: Proposal, moved: set[str], states: Mapping[str, State]
+) -> Proposal:
     """One plan for all is quicker, and an operator that is installed early can block the rest."""
+    # A foreign Subscription may appear only once this plan has installed its owner.
+    not_expected = moved | {
+        name for name, pin in namespace.pins.items() if pin.foreign and name not in namespace.operators
+    }
     is_partial = any(
-        state.phase in _EXPECTING_A_PLAN and not state.is_problem and name not in moved
+        state.phase in _EXPECTING_A_PLAN and not state.is_problem and name not in not_expected
         for name, state in states.items()
     )
     may_wait = is_partial and moved and approval.cause is Cause.PLAN_IS_GOOD
     return approval._replace(cause=Cause.PLAN_LACKS_OTHERS) if may_wait else approval
+
+
+def _declare(ours: Operator) -> Proposal | None:
+    """On a Subscription that the chart has taken over, an earlier pin would outrank `startingCSV`."""
+    stored = ours.subscription.annotations
+    wanted = ours.pin.as_annotations() if ours.pin.foreign else {names.PIN: ""}
+    changes = {key: value or None for key, value in wanted.items() if stored.get(key, "") != value}
+    if not changes or ours.subscription.deleting:
+        return None
+    what = "Wrote the pin on" if ours.pin.foreign else "Took an earlier pin off"
+    message = f"{what} Subscription {ours.subscription.name}, where other releases' approvers read it."
+    return Proposal(
+        Cause.PIN_IS_UNDECLARED, ours.name, Declare(ours.subscription, changes), message, wakes=False
+    )
 
 
 def _judgement(ours: Operator, state: State) -> Judgement:
@@ -114,6 +136,9 @@ def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
         return repairs.wake(ours, Cause.OLM_CHOOSES_AT_RANDOM)
     # After its plan is deleted a Subscription has no state.
     was_reset = not subscription.state and subscription.plan_generation > 0
+    if was_reset and ours.installed and not (subscription.current_csv or ours.pin.hold):
+        # If OLM has no other plan to make, it gets none back until the status names a CSV again.
+        return repairs.reset(ours, Cause.STATUS_LEADS_NOWHERE)
     if was_reset or diagnose.failure_is_over(ours):
         return repairs.wake(ours, Cause.OLM_WILL_NOT_GO_ON)
     return repairs.wake(ours, Cause.OLM_MISSED_THE_GUARD if ours.is_lifted else Cause.OLM_IS_QUIET)

@@ -43,7 +43,7 @@ def finds_nothing_newer(ours: Operator) -> bool:
     subscription = ours.subscription
     is_busy = any(map(subscription.complaint, ("ResolutionFailed", "BundleUnpacking", "BundleUnpackFailed")))
     is_at_rest = subscription.state == "AtLatestKnown" and not is_busy and bool(subscription.spec_changed)
-    if not is_at_rest or ours.pin.hold or ours.guard or not ours.installed:
+    if not (is_at_rest and ours.installed and ours.pin.manual) or ours.pin.hold or ours.guard:
         return False
     # A busy OLM rests for a while before each plan. So there must also be a likely cause.
     was_offered = any(plan.pending and not why_stale(ours.namespace, plan) for plan, _ in ours.planned)
@@ -63,7 +63,7 @@ def _way_without_an_offer(ours: Operator) -> str:
     """OLM names its offers only when a bundle that it could upgrade to lies in the guard's range."""
     channel, later = ours.channel(), reinstall.listed_between(ours, ours.pin_version(), None)
     elsewhere = "go through a channel or catalog that has an upgrade from there"
-    if ours.name in ours.failure.subscriptions or not (channel and later and ours.pin.hold):
+    if ours.subscription.name in ours.failure.subscriptions or not (channel and later and ours.pin.hold):
         return elsewhere
     if not ours.installed or ours.catalog_lacks(ours.installed.name):
         return f"try {channel.head}, the channel's head, or else {elsewhere}"
@@ -81,7 +81,7 @@ def reinstall_advice(ours: Operator) -> str:
 def _under_a_guard(ours: Operator) -> State:
     failure, version_range = ours.failure, ours.guard_range
     own = {ours.guard.name if ours.guard else ""}
-    if failure.subscriptions - {ours.name} or (failure.bundles | failure.unreferenced) - own:
+    if failure.subscriptions - {ours.subscription.name} or (failure.bundles | failure.unreferenced) - own:
         message = (
             f"OLM finds no upgrade in the range {version_range} that suits the rest of the namespace."
             f"{olm_says(failure.gist())} Change the pin that is in the way, or provide what is required."
@@ -89,7 +89,7 @@ def _under_a_guard(ours: Operator) -> State:
         return State(Phase.CONFLICT, Reason.NO_UPGRADE_PATH, message, version_range)
     if ours.pin.allow_reinstall:
         return reinstall.assess_way_up(ours, version_range)
-    nearest_offer = "".join(failure.offers_for(ours.name)[-1:])
+    nearest_offer = "".join(failure.offers_for(ours.subscription.name)[-1:])
     cause = f"no upgrade from there lies in the range {version_range}"
     return State(
         Phase.NO_PATH, Reason.NO_UPGRADE_PATH, cannot_upgrade(ours, cause, nearest_offer), version_range

@@ -132,10 +132,11 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
     """
     subscription, catalog, channel = ours.subscription, ours.require_catalog(), ours.channel()
     failure = ours.failure.text
+    channel_key = "the channel that the Subscription's owner sets" if ours.pin.foreign else "`channel`"
 
     def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> State:
         where = f"Catalog {subscription.source_namespace}/{subscription.source} has no {what}."
-        quoted = olm_says(ours.failure.gist()) if ours.name in ours.failure.unsatisfiable else ""
+        quoted = olm_says(ours.failure.gist()) if subscription.name in ours.failure.unsatisfiable else ""
         return stuck(reason, f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog.")
 
     # PackageManifests can lag or be absent, so OLM's own words count too.
@@ -149,13 +150,16 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
         channel is None and ours.catalog_lacks(ours.pin.csv)
     ):
         return missing(
-            Reason.CHANNEL_NOT_FOUND, in_channel, subscription.channel, catalog.channels, "`channel`"
+            Reason.CHANNEL_NOT_FOUND, in_channel, subscription.channel, catalog.channels, channel_key
         )
-    if f"no operators found with name {ours.pin.csv} " in failure or ours.catalog_lacks(ours.pin.csv):
+    is_unlisted = f"no operators found with name {ours.pin.csv} " in failure or ours.catalog_lacks(
+        ours.pin.csv
+    )
+    if ours.pin.csv and is_unlisted:
         others = sorted(name for name, each in catalog.channels.items() if ours.pin.csv in each.versions)
         what = f"CSV {ours.pin.csv} in {in_channel}" + (f" (it is in: {', '.join(others)})" if others else "")
         versions = channel.versions if channel else ()
-        return missing(Reason.CSV_NOT_FOUND, what, ours.pin.csv, versions, "`csv` or `channel`")
+        return missing(Reason.CSV_NOT_FOUND, what, ours.pin.csv, versions, f"`csv` or {channel_key}")
     return None
 
 
@@ -188,7 +192,7 @@ def failure_is_over(ours: Operator) -> bool:
     present = {csv.name for csv in namespace.csvs}
     guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}
     of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
-    gone = ours.failure.unsatisfiable - set(namespace.operators)
+    gone = ours.failure.unsatisfiable - {each.name for each in namespace.subscriptions}
     return bool(gone or of_guards - guards) or any(
         csv.replaces not in present for csv in being_replaced(ours)
     )
@@ -214,8 +218,9 @@ def _resolution_fix(ours: Operator) -> str:
             f"The guard of {other.name} has a lower bound that nothing satisfies. "
             f"The approver of {other.name} removes it: if none is running, run its Jobs again."
         )
-    for name in sorted(ours.failure.unsatisfiable - {ours.name}):
-        if name in ours.namespace.pins:
+    for name in sorted(ours.failure.unsatisfiable - {ours.subscription.name}):
+        pin = ours.namespace.pins.get(name)
+        if pin and not pin.foreign:
             return f"Correct the values of {name}."
         return (
             f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run "

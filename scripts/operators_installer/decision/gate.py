@@ -17,19 +17,21 @@ class Move(Enum):
 
     TO_PIN = "to the pin"
     STEP = "a step toward the pin"
+    UNPINNED = "wherever OLM takes an Automatic operator"
     STEP_NOT_PERMITTED = "a step, with intermediate upgrades off"
     PAST_PIN = "past the pin"
     PIN_NOT_IN_CATALOG = "toward a pin that the catalog lacks"
     UNORDERED = "on an unknown side of the pin"
 
 
-PERMITTED = (Move.TO_PIN, Move.STEP)
+PERMITTED = (Move.TO_PIN, Move.STEP, Move.UNPINNED)
 
 
 class Blocker(NamedTuple):
     description: str
     operator: Operator | None = None
     must_run_first: bool = False  # its move is permitted, once its present version runs
+    is_new_dependency: bool = False
 
 
 class Judgement(NamedTuple):
@@ -71,9 +73,10 @@ def _judge(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> Judgement:
 
     moved = moved_by(ours.namespace, plan)
     moves = {each.name: _move_of_neighbour(each, csv) for each, csv in moved if each is not ours}
-    moves[ours.name] = move_of(ours, our_csv)
+    moves[ours.name] = move_of(ours, our_csv) if ours.pin.manual else Move.UNPINNED
     advancing = [each for each, _ in moved if each.is_of_this_release and moves[each.name] in PERMITTED]
     blockers = _unjudgeable(ours, plan, our_csv)
+    blockers += _dependencies_past_their_pins(ours, plan, advancing)
     unconfirmed = moves[ours.name] is Move.STEP and not ours.require_catalog().channels
     for other, csv in moved:
         if other.package == ours.package:
@@ -106,12 +109,41 @@ def _unjudgeable(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> list[Blocke
     return blockers
 
 
+def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Operator]) -> list[Blocker]:
+    """The plan itself would create the Subscription that a foreign pin waits for."""
+    namespace, blockers = ours.namespace, []
+    for csv in plan.csvs:
+        pin = namespace.pins.get(csv.package)
+        if not (pin and pin.foreign) or namespace.subscribers(csv.package):
+            continue
+        source, source_namespace = csv.source
+        coming = ours.subscription._replace(
+            name=csv.package,
+            alias="",
+            package=csv.package,
+            channel="",
+            source=source,
+            source_namespace=source_namespace,
+        )
+        other = Operator(namespace, coming, pin)
+        if move_of(other, csv) not in PERMITTED and not any(
+            may_move(each, csv.package) for each in advancing
+        ):
+            blockers.append(Blocker(describe_blocker(other, describe(csv)), is_new_dependency=True))
+    return blockers
+
+
 def _move_of_neighbour(other: Operator, csv: PlannedCsv) -> Move:
     """Spares the catalog's request where no answer could permit the move."""
     may_be_permitted = (
-        other.pin.manual and not other.differences and (other.pin.hops or other.pin.csv == csv.name)
+        other.pin.manual and not other.differences and (_may_stop_short(other) or other.pin.csv == csv.name)
     )
     return move_of(other, csv) if may_be_permitted else Move.PAST_PIN
+
+
+def _may_stop_short(operator: Operator) -> bool:
+    """A foreign Subscription's first version is its owner's choice, and no intermediate upgrade."""
+    return operator.pin.hops or (operator.pin.foreign and not operator.installed)
 
 
 def may_move(ours: Operator, package: str) -> bool:
@@ -130,7 +162,7 @@ def move_of(operator: Operator, csv: PlannedCsv) -> Move:
     if operator.catalog_lacks(operator.pin.csv):
         return Move.PIN_NOT_IN_CATALOG
     if side is Side.BEFORE:
-        return Move.STEP if operator.pin.hops else Move.STEP_NOT_PERMITTED
+        return Move.STEP if _may_stop_short(operator) else Move.STEP_NOT_PERMITTED
     return Move.PAST_PIN if side is Side.PAST else Move.UNORDERED
 
 
@@ -183,13 +215,16 @@ def _mismatch(operator: Operator, csv: PlannedCsv) -> str:
     subscription = operator.subscription
     if all(csv.source) and csv.source != (subscription.source, subscription.source_namespace):
         return f"{csv.name} comes from catalog {csv.source[0]}, which its Subscription no longer names"
-    pinned = subscription.starting_csv
-    off_pin = subscription.manual and pinned not in ("", csv.name)
+    is_foreign = operator.pin.foreign
+    pinned = operator.pin.csv if is_foreign and operator.installed else subscription.starting_csv
+    off_pin = (subscription.manual or is_foreign) and pinned not in ("", csv.name)
     if off_pin and not operator.installed:
+        if is_foreign:
+            return f"it installs {csv.name}, and its Subscription now starts at {pinned}"
         return f"it installs {csv.name}, and the pin is now {pinned}"
     if off_pin and operator.catalog_lacks(csv.name) and not operator.catalog_lacks(pinned):
         return f"{csv.name} is not in the channel that its Subscription now names"
-    guard = operator.guard.guard if operator.guard and operator.pin.hold else None
+    guard = operator.guard_marks if operator.pin.hold else None
     version, ceiling = parse_version(csv.version), parse_version(guard.ceiling if guard else "")
     if version and ceiling and version > ceiling:
         return f"{csv.name} was planned before its guard was set"

@@ -23,7 +23,7 @@ _KEEPING_THEIR_BOUND = (
     Phase.REINSTALL_BLOCKED,
 )
 # A higher ceiling would put the operator into its neighbours' plans, and block them.
-_NOT_READY_TO_RISE = (Phase.STUCK, Phase.REFUSED, Phase.INSTALLING_STEP)
+_NOT_READY_TO_RISE = (Phase.AWAITING_OWNER, Phase.STUCK, Phase.REFUSED, Phase.INSTALLING_STEP)
 
 
 class Bounds(NamedTuple):
@@ -51,7 +51,7 @@ def ceiling(operator: Operator) -> Version | None:
 
 
 def existing_ceiling(operator: Operator) -> Version | None:
-    return parse_version(operator.guard.guard.ceiling) if operator.guard and operator.guard.guard else None
+    return parse_version(operator.guard_marks.ceiling) if operator.guard_marks else None
 
 
 def at_rest(highest: Version | None) -> Bounds | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from operators_installer.decision import diagnose, guard
+from operators_installer.decision import diagnose, foreign, guard
 from operators_installer.decision.gate import judge_pending_plans
 from operators_installer.decision.pacing import Cause
 from operators_installer.decision.phases import Phase, State
@@ -42,9 +42,9 @@ def rest(
     bounds = guard.at_rest(parse_version(marks.ceiling))
     if bounds is None:
         return None
-    message = f"The guard {names.guard_name(subscription.name)} is back at {bounds.version_range}."
+    message = f"The guard {names.guard_name(subscription.key)} is back at {bounds.version_range}."
     return Proposal(
-        cause, subscription.name, RestGuard(subscription, marks.pin, bounds.version_range), message
+        cause, subscription.key, RestGuard(subscription, marks.pin, bounds.version_range), message
     )
 
 
@@ -70,7 +70,8 @@ def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal |
         return _remove_bound(ours, Cause.BOUND_IS_LEFT_OVER)
     if not ours.pin.hold:
         return _remove(ours, "`holdAtPin` is off") or _announce_removal(ours)
-    if not (guard.can_be_satisfied(ours) or state.phase is Phase.APPROVABLE):
+    chooses = foreign.guard_chooses_first_version(ours) and state.phase is not Phase.REFUSED
+    if not (guard.can_be_satisfied(ours) or state.phase is Phase.APPROVABLE or chooses):
         return _remove(ours, "it could keep OLM from planning the install") or _announce_removal(ours)
     if is_in_the_way:
         return _set(ours, guard.at_rest(guard.present_version(ours)))
@@ -82,11 +83,11 @@ def _for_neighbour(other: Operator, may_be_raised: bool) -> Proposal | None:
     is_held = other.pin.hold and other.pin.csv and other.pin.manual and not other.subscription.deleting
     if not is_held or (other.guard and other.guard.deleting):
         return None
-    if other.guard and other.guard.guard:
-        if may_be_raised and other.guard.guard.pin != other.pin.csv:
+    if marks := other.guard_marks:
+        if may_be_raised and marks.pin != other.pin.csv:
             return _set(other, guard.at_rest(guard.ceiling(other)))
         if other.is_of_this_release and other in diagnose.blamed_guards(other):
-            is_unclaimed = other.differences or other.guard.guard.pin != other.pin.csv
+            is_unclaimed = other.differences or marks.pin != other.pin.csv
             return _remove_bound(
                 other, Cause.BOUND_IS_LEFT_OVER if is_unclaimed else Cause.BOUND_IS_ABANDONED
             )
@@ -121,8 +122,8 @@ def _is_mid_upgrade(operator: Operator) -> bool:
 
 
 def _remove_bound(operator: Operator, cause: Cause) -> Proposal | None:
-    marks = operator.guard.guard if operator.guard and operator.is_lifted else None
-    return rest(operator.subscription, marks, cause) if marks else None
+    marks = operator.guard_marks
+    return rest(operator.subscription, marks, cause) if marks and operator.is_lifted else None
 
 
 def _remove(ours: Operator, why: str) -> Proposal | None:

@@ -68,23 +68,6 @@ CSV_ADVICE = {
     "APIServiceInstallFailed": _failed(""),
 }
 
-# A healthy CSV passes through these, though it can stay in RequirementsNotMet or InstallWaiting.
-CSV_ROUTINE = frozenset(
-    {
-        "RequirementsUnknown",
-        "RequirementsNotMet",
-        "AllRequirementsMet",
-        "InstallWaiting",
-        "InstallSucceeded",
-        "NeedsReinstall",
-        "NeedsCertRotation",
-        "APIServiceResourcesNeedReinstall",
-        "DetectedClusterChange",
-        "BeingReplaced",
-        "Replaced",
-        "Copied",
-    }
-)
 
 # By a phrase in an InstallPlan's message. The first match counts, since OLM wraps one error in another.
 PLAN_ADVICE: tuple[tuple[str, str], ...] = (

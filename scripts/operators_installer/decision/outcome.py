@@ -92,7 +92,7 @@ def _approver_step(snapshot: Snapshot, pin: Pin, state: State) -> Outcome:
 def _outcome(state: State) -> Outcome:
     action = (
         Action.DONE
-        if state.phase is Phase.RUNNING
+        if state.phase in (Phase.RUNNING, Phase.UNPINNED)
         else Action.STOP
         if state.phase in GIVE_UP_AFTER
         else Action.WAIT

@@ -25,6 +25,8 @@ _OVERWRITTEN = 20
 class Cause(Enum):
     """Why the approver would act. Of those that are due, it takes the kind that comes first here."""
 
+    PIN_IS_UNDECLARED = Pace(Reason.PIN_RECORDED, 0, 5, "other releases must know it before anything moves")
+
     GUARD_IS_OFF_RANGE = Pace(Reason.GUARD_SET, 0, 20, "another release's approver may race us")
     GUARD_IS_UNWANTED = Pace(Reason.GUARD_REMOVED, 0, 5, "it would hold OLM back")
     BOUND_IS_LEFT_OVER = Pace(Reason.GUARD_SET, 0, 3, "few tries, as a later revision may want it")
@@ -73,6 +75,8 @@ GIVE_UP_AFTER = {
     Phase.NO_OFFER: 20,  # silence is the only sign, and a busy OLM is silent too
     Phase.LOCKED_OUT: 90,  # a rotated token reaches the pod within about a minute
 }
+# For how long an approver waits for an Automatic operator, while nothing moves. Then it only warns.
+AUTOMATIC_BLOCKED, AUTOMATIC_IDLE, AUTOMATIC_UNDER_WAY = 3, 60, 225
 # An operator in a conflict lets the others of its Job go first, well before a verifier would give up.
 YIELD_AFTER = 2
 # With hooks off, and under Argo CD, a Job can start before its Subscriptions are updated.
@@ -81,3 +85,7 @@ UPDATE_GRACE = 15
 PLAN_SHELF_LIFE = 15
 # A catalog's health report that is later than a plan by more than this tells of a new CatalogSource.
 HEALTH_REPORT_LAG = 120
+# For how long a check must see drift. An operator whose pod has just been moved gets longer.
+DRIFT_AFTER, RESTART_GRACE = 3, 15
+# For how long after new values a scheduled check waits for their Jobs to end.
+SYNC_GRACE = 1800

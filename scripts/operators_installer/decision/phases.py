@@ -15,6 +15,7 @@ class Phase(Enum):
     AWAITING_UPDATE = auto()  # it may only be that the release has yet to update the Subscriptions
     DIFFERS = auto()  # the Subscription is not what the values say
     UNSEEN = auto()  # by OLM
+    AWAITING_OWNER = auto()  # of a foreign Subscription, to put it on the pin's channel
 
     AWAITING_INSTALL_PLAN = auto()
     AWAITING_UPGRADE_PLAN = auto()
@@ -25,6 +26,7 @@ class Phase(Enum):
     INSTALLING_PIN = auto()  # nothing is left to approve
     UNGUARDED = auto()  # the pin runs, but its guard is not what the values say
     RUNNING = auto()
+    UNPINNED = auto()  # an Automatic operator has come as far as a Job takes it
 
     STALE_PLAN = auto()
     FAILED_PLAN = auto()
@@ -67,7 +69,7 @@ class State(NamedTuple):
 
     @property
     def is_problem(self) -> bool:
-        return self.reason not in ROUTINE and self.phase is not Phase.RUNNING
+        return self.reason not in ROUTINE and self.phase not in (Phase.RUNNING, Phase.UNPINNED)
 
     @property
     def under_way(self) -> bool:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from operators_installer.decision import dead_ends, diagnose, reinstall
+from operators_installer.decision import dead_ends, diagnose, foreign, reinstall
 from operators_installer.decision.gate import PERMITTED, Judgement, Move, judge_pending_plans, moved_by
 from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator, describe
 from operators_installer.olm import names
+
+_PURPOSES: dict[Move | None, str] = {Move.TO_PIN: "the pin", Move.UNPINNED: "which has no pin"}
 
 
 def assess_plans(ours: Operator) -> State:
@@ -29,7 +31,7 @@ def assess_plans(ours: Operator) -> State:
 
 
 def content(judgement: Judgement) -> str:
-    purpose = "the pin" if judgement.move is Move.TO_PIN else "a step toward the pin"
+    purpose = _PURPOSES.get(judgement.move, "a step toward the pin")
     others = ", ".join(csv.name for csv in judgement.plan.csvs if csv != judgement.csv)
     return f"{describe(judgement.csv)}, {purpose}" + (f", along with {others}" if others else "")
 
@@ -65,7 +67,7 @@ def _stale(ours: Operator, judgement: Judgement) -> State:
 def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     plan, csv, move = judgement.plan, judgement.csv, judgement.move
     if move in PERMITTED:
-        return _blocked(judgement)
+        return _blocked(ours, judgement)
     if move is Move.PIN_NOT_IN_CATALOG and (not_listed := diagnose.not_in_catalog(ours)):
         return not_listed
 
@@ -79,6 +81,8 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     if ours.is_twin_of_pin(csv):
         return _twin_on_offer(ours, judgement, offer)
     has_version = ours.pin_version(csv) is not None
+    if move is Move.PAST_PIN and (too_late := foreign.starts_past_the_pin(ours, offer)):
+        return too_late
     if move is Move.PAST_PIN and ours.pin.hold and has_version:
         message = f"{offer}, past the pin. The guard will make OLM plan again."
         return State(Phase.AWAITING_GUARD, Reason.WAITING_FOR_GUARD, message, plan.name)
@@ -119,27 +123,34 @@ def _order_unknown(ours: Operator, judgement: Judgement, offer: str) -> State:
     )
 
 
-def _blocked(judgement: Judgement) -> State:
+def _blocked(ours: Operator, judgement: Judgement) -> State:
     name, blockers = judgement.plan.name, judgement.blockers
     moved = "; ".join(each.description for each in blockers)
-    held = f"InstallPlan {name} is held, because it would also move {moved}."
+    blocked = f"InstallPlan {name} is blocked, because it would also move {moved}."
     others = [each.operator for each in blockers if each.operator]
     if all(each.must_run_first for each in blockers):
         states = [diagnose.csv_not_running(each.installed) for each in others if each.installed]
         problem = next((each for each in states if each.is_problem), None)
-        message = f"{held} Its present version must run first. {(problem or states[0]).message}"
+        message = f"{blocked} Its present version must run first. {(problem or states[0]).message}"
         if problem:
             return stuck(Reason.PLAN_BLOCKED, message)
         return State(Phase.AWAITING_NEIGHBOUR, Reason.WAITING_FOR_APPROVAL, message, name)
     differing = next((each for each in others if each.differences), None)
     if differing:
-        return stuck(Reason.PLAN_BLOCKED, f"{held} {diagnose.difference(differing)}")
+        return stuck(Reason.PLAN_BLOCKED, f"{blocked} {diagnose.difference(differing)}")
+    if any(each.is_new_dependency for each in blockers):
+        return stuck(
+            Reason.PLAN_BLOCKED,
+            f"{blocked} OLM takes the newest version of a dependency. Raise that pin, or remove its "
+            "`createSubscription: false`, so that the chart subscribes to it at the pin.",
+        )
     packages = ", ".join(each.package for each in others)
+    accept = f", or accept that with `allowUpgradesOf: [{packages}]`" if ours.pin.manual else ""
     return stuck(
         Reason.PLAN_BLOCKED,
-        f"{held} OLM puts all upgrades of a namespace in one plan. Ways out: set `holdAtPin` on that "
-        "operator, raise its pin, give it its own namespace, "
-        f"or accept that with `allowUpgradesOf: [{packages}]`.",
+        f"{blocked} OLM puts all upgrades of a namespace in one plan. Ways out: set `holdAtPin` on that "
+        f"operator, raise its pin, give it its own namespace{accept}."
+        + "".join(map(foreign.way_to_unpin, others)),
     )
 
 
@@ -187,5 +198,9 @@ def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str
             return Reason.WAITING_FOR_PLAN, f"OLM makes no plan in this namespace until {csv.name} runs."
     if not ours.installed:
         return Reason.WAITING_FOR_PLAN, "Waiting for OLM to plan the install."
-    hint = "" if ours.pin.hold else " If that lasts, it may have none: `holdAtPin` makes it say why."
+    hint = (
+        ""
+        if ours.pin.hold or not ours.pin.manual
+        else " If that lasts, it may have none: `holdAtPin` makes it say why."
+    )
     return Reason.WAITING_FOR_PLAN, f"Waiting for OLM to plan the upgrade from {ours.installed.name}.{hint}"

@@ -7,6 +7,7 @@ class Reason(str, Enum):
     INSTALLED = "Installed"
     UNINSTALLED = "Uninstalled"
     UNINSTALL_SKIPPED = "UninstallSkipped"
+    CHECK_SKIPPED = "CheckSkipped"
 
     WAITING_FOR_SUBSCRIPTION = "WaitingForSubscription"
     WAITING_FOR_OLM = "WaitingForOLM"
@@ -20,6 +21,7 @@ class Reason(str, Enum):
     REINSTALLING = "Reinstalling"
 
     PIN_CHANGED = "PinChanged"
+    PIN_NOT_HELD = "PinNotHeld"
     VERSION_MISMATCH = "VersionMismatch"
     PLAN_SKIPS_PIN = "PlanSkipsPin"
     HOPS_DISABLED = "IntermediateUpgradesDisabled"
@@ -57,6 +59,7 @@ class Reason(str, Enum):
     API_UNAVAILABLE = "APIUnavailable"
     REQUEST_REJECTED = "RequestRejected"
 
+    PIN_RECORDED = "PinRecorded"
     GUARD_SET = "GuardSet"
     GUARD_REMOVED = "GuardRemoved"
     CSV_ADOPTED = "CSVAdopted"

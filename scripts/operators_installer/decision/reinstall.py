@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, gate
+from operators_installer.decision import diagnose, foreign, gate
 from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator, describe
@@ -14,14 +14,16 @@ from operators_installer.olm.versions import Version, in_range, parse_version
 def assess_way_down(ours: Operator) -> State | None:
     """None when the installed CSV can stay, or be upgraded from."""
     installed = ours.installed
-    if installed is None:
+    if installed is None or not ours.pin.manual:
         return None
     if ours.seems_past_pin(installed):
         if not ours.pin.allow_downgrade:
+            needs = ", once its owner makes that the `startingCSV`" if foreign.starts_elsewhere(ours) else ""
             return refused(
                 Reason.VERSION_MISMATCH,
                 f"{describe(installed)} is installed, which is newer than the pin, and OLM does not "
-                f"downgrade. Set `csv` to {installed.name}, or set `allowDowngrade` to reinstall at the pin.",
+                f"downgrade. Set `csv` to {installed.name}, or set `allowDowngrade` to reinstall at the "
+                f"pin{needs}.",
             )
         phase = Phase.TO_DOWNGRADE
     elif ours.pin.allow_downgrade and _must_be_restored(ours, installed):
@@ -37,7 +39,7 @@ def assess_way_down(ours: Operator) -> State | None:
 def assess_way_up(ours: Operator, proof: str) -> State:
     """OLM has no upgrade to the pin. `proof` is the range that holds none, or the twin that it offers."""
     name = describe(ours.installed)
-    if obstacle := _obstacle(ours):
+    if obstacle := _obstacle(ours) or _dependent_of_a_skipped_pin(ours):
         message = f"OLM cannot upgrade to the pin, but {name} is left in place. {obstacle}"
         return State(Phase.REINSTALL_BLOCKED, Reason.REINSTALL_BLOCKED, message, proof)
     message = f"OLM has no upgrade from {name} to the pin. If that lasts, the pin is installed afresh."
@@ -78,6 +80,8 @@ def _must_be_restored(ours: Operator, installed: Csv) -> bool:
 
 def _obstacle(ours: Operator) -> str:
     """What would keep the pin from installing once the operator is gone."""
+    if why := foreign.would_not_come_back(ours):
+        return why
     problem = (
         diagnose.group_problem(ours.namespace.require_groups())
         or diagnose.wedged(ours.namespace)
@@ -116,6 +120,24 @@ def _unmet_dependency(ours: Operator) -> str:
         for package, wanted in csv.requires:
             if package == ours.package and not (version and in_range(version, wanted)):
                 return f"{csv.name} requires {package} {wanted}. Change that operator's version first."
+    return ""
+
+
+def _dependent_of_a_skipped_pin(ours: Operator) -> str:
+    """OLM takes no dependency from a bundle that its channel skips: the usual cause of a reinstall."""
+    channel = ours.channel()
+    # A failure names the Subscription only if a bundle that is not skipped lies in the guard's range.
+    is_only_one = not listed_between(ours, ours.installed_version, ours.pin_version())
+    if (channel and channel.head == ours.pin.csv) or (
+        is_only_one and ours.subscription.name in ours.failure.subscriptions
+    ):
+        return ""
+    for csv in ours.namespace.csvs:
+        if ours.package in dict(csv.requires):
+            return (
+                f"{csv.name} requires {ours.package}, so OLM could not install a pin that its channel only "
+                "skips. Pin a version that OLM upgrades to, or the channel's head."
+            )
     return ""
 
 

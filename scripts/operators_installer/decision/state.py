@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, guard
+from operators_installer.decision import automatic, diagnose, foreign, guard
 from operators_installer.decision.phases import Notice, Phase, State, refused
 from operators_installer.decision.planning import pin_version_unknown
 from operators_installer.decision.progress import assess_progress, running_at_pin
@@ -21,11 +21,19 @@ def assess_in(namespace: Namespace, subscription: str) -> State:
     """The same, for one of the snapshot's own pins."""
     ours = namespace.operators.get(subscription)
     if ours is None or ours.subscription.deleting:
-        message = f"Subscription {subscription} does not exist yet."
+        pin = namespace.pins.get(subscription)
+        message = (
+            f"No Subscription for package {subscription} exists yet. "
+            "With `createSubscription: false`, somebody else must make it."
+            if pin and pin.foreign
+            else f"Subscription {subscription} does not exist yet."
+        )
         return State(Phase.NO_SUBSCRIPTION, Reason.WAITING_FOR_SUBSCRIPTION, message)
     if ours.differences:
         return _differing(ours)
-    state = _with_guard(ours, assess_progress(ours))
+    if not ours.pin.manual:
+        return automatic.assess_automatic(ours)
+    state = _with_guard(ours, foreign.reassess(ours, assess_progress(ours)))
     return state._replace(warnings=warnings_for(ours, state))
 
 

@@ -13,6 +13,7 @@ from operators_installer.olm.model import (
     Channel,
     Csv,
     Group,
+    Guard,
     Pin,
     Plan,
     PlannedCsv,
@@ -69,7 +70,7 @@ class Namespace:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.pins = {pin.subscription: pin for pin in snapshot.pins}
-        self.subscriptions = sorted(snapshot.subscriptions, key=lambda each: each.name)
+        self.subscriptions = list(snapshot.subscriptions_by_key().values())
         self.plans = sorted(snapshot.plans, key=lambda plan: (plan.generation, plan.name), reverse=True)
         self.groups_if_read = None if snapshot.groups is None else sorted(snapshot.groups)
         originals = sorted((csv for csv in snapshot.csvs if not csv.copied), key=lambda csv: csv.name)
@@ -88,7 +89,7 @@ class Namespace:
         for plan in self.plans:
             for planned in plan.csvs:
                 self._planned[self.package_of(planned)].append((plan, planned))
-        self.operators = {each.name: Operator(self, each) for each in self.subscriptions}
+        self.operators = {each.key: Operator(self, each) for each in self.subscriptions}
         self._subscribers: dict[str, list[Operator]] = defaultdict(list)
         for operator in self.operators.values():
             self._subscribers[operator.package].append(operator)
@@ -111,6 +112,11 @@ class Namespace:
     def subscribers(self, package: str) -> list[Operator]:
         return self._subscribers.get(package, [])
 
+    @property
+    def approves_itself(self) -> bool:
+        """One Manual Subscription makes every plan of the namespace wait."""
+        return not any(each.manual for each in self.subscriptions)
+
     def require_groups(self) -> list[Group]:
         if self.groups_if_read is None:
             raise NotReadYet(Lookups(groups=True))
@@ -123,7 +129,7 @@ class Operator:
     def __init__(self, namespace: Namespace, subscription: Subscription, pin: Pin | None = None) -> None:
         self.namespace = namespace
         self.subscription = subscription
-        self.name, self.package = subscription.name, subscription.package
+        self.name, self.package = subscription.key, subscription.package
         self.is_of_this_release = self.name in namespace.pins
         self.pin = pin or namespace.pins.get(self.name) or subscription.declared_pin()
         self.csvs = namespace.csvs_of(self.package)
@@ -142,6 +148,10 @@ class Operator:
     @property
     def installed_version(self) -> Version | None:
         return parse_version(self.installed.version) if self.installed else None
+
+    @property
+    def guard_marks(self) -> Guard | None:
+        return self.guard.guard if self.guard else None
 
     @property
     def guard_range(self) -> str:
@@ -297,6 +307,8 @@ def differences(subscription: Subscription, pin: Pin) -> list[Difference]:
     def approval(manual: bool) -> str:
         return "Manual" if manual else "Automatic"
 
+    if pin.foreign:
+        return []
     compared = (
         ("installPlanApproval", approval(subscription.manual), approval(pin.manual)),
         ("startingCSV", subscription.starting_csv, pin.csv if pin.manual else None),

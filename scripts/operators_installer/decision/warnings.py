@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from operators_installer.decision import diagnose, guard
+from operators_installer.decision import diagnose, foreign, guard
 from operators_installer.decision.phases import Notice, Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Namespace, Operator
@@ -15,7 +15,7 @@ def warnings_for(ours: Operator, state: State) -> tuple[Notice, ...]:
     """Those that rest on the catalog are left out until it has been read."""
     found = []
     if state.phase is Phase.RUNNING:
-        found += [*_no_way_on(ours), *_deprecations(ours)]
+        found += [*_no_way_on(ours), *_deprecations(ours), *foreign.nothing_holds(ours)]
     if state.pin_approved and ours.pin.hold and ours.has_catalog and (twins := guard.later_twins(ours)):
         message = (
             f"The guard cannot hold back {', '.join(twins)}, equal to the pin in semver. "
@@ -40,7 +40,8 @@ def _no_way_on(ours: Operator) -> list[Notice]:
     own = diagnose.catalog_unavailable(ours) or (
         diagnose.not_in_catalog(ours, without_olm=True) if ours.has_catalog else None
     )
-    is_told = own and (own.reason is Reason.CATALOG_UNAVAILABLE or ours.name in ours.failure.unsatisfiable)
+    is_named = ours.subscription.name in ours.failure.unsatisfiable
+    is_told = own and (own.reason is Reason.CATALOG_UNAVAILABLE or is_named)
     shared = diagnose.wedged(ours.namespace) or (None if is_told else diagnose.resolution_failure(ours))
     return [Notice(each.reason, each.message) for each in (own, shared) if each]
 

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 
 from operators_installer.decision.durations import parse_duration
+from operators_installer.olm import names
 from operators_installer.olm.model import Pin
 from operators_installer.olm.versions import parse_version
 
@@ -21,6 +22,8 @@ def parse_arguments(argv: list[str]) -> Namespace:
     for name, purpose in (
         ("approve", "approve the InstallPlans that lead to the pins"),
         ("verify", "wait until the pinned CSVs run"),
+        ("check", "look once for drift, and report it"),
+        ("unmark", "take a check's drift marks off"),
         ("uninstall", "delete the Subscription and its CSV"),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
@@ -35,6 +38,21 @@ def parse_arguments(argv: list[str]) -> Namespace:
             )
             command.add_argument("--release-namespace", required=True, type=_name)
             continue
+        if name == "check":
+            command.add_argument(
+                "--cron-job", default="", metavar="NAME", help="the check's own, if it has one"
+            )
+            command.add_argument(
+                "--sync-job",
+                action="append",
+                default=[],
+                metavar="NAME",
+                help="a Job that shows a sync at work",
+            )
+        elif name != "unmark":
+            command.add_argument(
+                "--mark-synced", action="store_true", help="tell a scheduled check of the end"
+            )
         command.add_argument(
             "--pins",
             action="extend",
@@ -57,7 +75,9 @@ def operators_from(arguments: Namespace) -> list[Namespace]:
 
 def is_served(operator: Namespace) -> bool:
     """The release's other operators are there only so that plans are judged by their values too."""
-    return not (getattr(operator, "other_job", False) or getattr(operator, "automatic", False))
+    if getattr(operator, "automatic", False):
+        return operator.approves is not None
+    return not getattr(operator, "other_job", False)
 
 
 def pin_from(arguments: Namespace) -> Pin:
@@ -76,6 +96,8 @@ def pin_from(arguments: Namespace) -> Pin:
         channel=arguments.channel,
         source=arguments.source,
         source_namespace=arguments.source_namespace,
+        foreign=arguments.foreign,
+        catch_up=getattr(arguments, "approves", None) == names.UPGRADES,
     )
 
 
@@ -100,6 +122,7 @@ def _entry_parser() -> ArgumentParser:
     _add_operator(parser, needs_csv=False)
     parser.add_argument("--other-job", action="store_true")
     parser.add_argument("--automatic", action="store_true")
+    parser.add_argument("--approves", choices=(names.FIRST_INSTALL, names.UPGRADES))
     return parser
 
 
@@ -132,6 +155,7 @@ def _add_operator(command: ArgumentParser, needs_csv: bool) -> None:
     _add_subscription(command)
     add = command.add_argument
     add("--csv", required=needs_csv, type=_name, help="the pin")
+    add("--foreign", action="store_true", help="somebody else creates it, and --subscription is its package")
     for field in "channel", "source", "source-namespace":
         add(f"--{field}", help="what the Subscription must have")
     add("--version", type=_version, help="the pin's version, for when the catalog does not give it")

@@ -7,6 +7,11 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
+from operators_installer.decision.pacing import AUTOMATIC_IDLE, AUTOMATIC_UNDER_WAY
+
+# Enough to report before the Job's deadline deletes the pod and its log.
+_MARGIN = 8
+
 
 class Exit(IntEnum):
     DONE = 0
@@ -18,6 +23,9 @@ class Exit(IntEnum):
 class Ending(NamedTuple):
     code: Exit
     why: str
+
+
+ONLY_A_WARNING = Ending(Exit.DONE, "This is only a warning, as the operator is Automatic.")
 
 
 class Tick(NamedTuple):
@@ -69,6 +77,23 @@ class InsideOnePod:
         return (5, 10, 20, 35)[min(self._attempt, 4) - 1]
 
 
+class WhileItMoves:
+    """For an Automatic operator, which must end before the deadline that the pinned ones gave the Job."""
+
+    def __init__(self, now: float, hard_end: float) -> None:
+        self.hard_end, self._last_progress = hard_end, now
+        self._end = hard_end - min(_MARGIN, (hard_end - now) / 2)
+
+    def seconds_left(self, now: float) -> float:
+        return math.inf
+
+    def tick(self, now: float, under_way: bool, progressed: bool) -> Tick:
+        if progressed:
+            self._last_progress = now
+        end = min(self._last_progress + (AUTOMATIC_UNDER_WAY if under_way else AUTOMATIC_IDLE), self._end)
+        return Tick(now, ending=ONLY_A_WARNING) if now >= end else Tick(end)
+
+
 class JobState(NamedTuple):
     failed_pods: int
     backoff_limit: int
@@ -92,8 +117,7 @@ class OnePodEach:
         self._deadline, self._read_job = deadline, read_job
         self._job: JobState | None = None
         self._job_was_asked_for = False
-        # Enough to report before the Job's deadline deletes the pod and its log.
-        self._margin = min(8, deadline / 2) if deadline else 0
+        self._margin = min(_MARGIN, deadline / 2) if deadline else 0
         self.hard_end = now + deadline if deadline else math.inf
 
     def seconds_left(self, now: float) -> float:

@@ -23,6 +23,10 @@ Key = tuple[Cause, str]
 _ON_SILENCE = (Cause.OLM_IS_QUIET, Cause.OLM_MISSED_THE_GUARD)
 
 
+def _is_lost_race(error: ApiError) -> bool:
+    return error.status == 409 or (error.status == 404 and error.verb == "patch")
+
+
 class Setback(NamedTuple):
     """A write that failed. No watch tells when it may work, so it is tried again after a pause."""
 
@@ -30,13 +34,9 @@ class Setback(NamedTuple):
     pause: float
     until: float
 
-    @property
-    def is_lost_race(self) -> bool:
-        return self.error.status == 409 or (self.error.status == 404 and self.error.verb == "patch")
-
     @classmethod
     def after(cls, error: ApiError, earlier: Setback | None, now: float) -> Setback:
-        longest = 2 if error.transient or cls(error, 0, 0).is_lost_race else 15
+        longest = 2 if error.transient or _is_lost_race(error) else 15
         pause = max(min((earlier.pause if earlier else 0) * 2 + 0.05, longest), error.retry_after)
         return cls(error, pause, now + pause)
 
@@ -80,7 +80,7 @@ class Driver:
         """A race that is lost now and then is no news."""
         for each in self._proposals:
             setback = self._setbacks.get(each.key) if each.subscription == subscription else None
-            if setback and not (setback.is_lost_race and setback.pause < 1):
+            if setback and not (_is_lost_race(setback.error) and setback.pause < 1):
                 return explain(setback.error)
         return None
 
@@ -134,8 +134,7 @@ class Driver:
     def _resting(self) -> list[Proposal]:
         found = []
         for name, ours in Namespace(self._observer.snapshot()).operators.items():
-            seen = ours.guard.guard if ours.guard and ours.is_lifted else None
-            marks = self._lifts.get(name, seen)
+            marks = self._lifts.get(name, ours.guard_marks if ours.is_lifted else None)
             if name in self._served and ours.pin.hold and marks and marks.pin == ours.pin.csv:
                 found.append(rest(ours.subscription, marks))
         return [each for each in found if each]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from argparse import Namespace
@@ -10,7 +11,8 @@ from functools import partial
 
 from operators_installer import __version__
 from operators_installer.job.arguments import is_served, operators_from, parse_arguments, pin_from
-from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach
+from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach, WhileItMoves
+from operators_installer.job.check import Check, Subject, unmark
 from operators_installer.job.clock import Clock
 from operators_installer.job.namespace_work import NamespaceWork
 from operators_installer.job.observer import Observer
@@ -18,12 +20,14 @@ from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
 from operators_installer.job.reconcile import Reconciler
 from operators_installer.job.signals import Terminated, raise_on_termination
-from operators_installer.job.task import Pod, Task
+from operators_installer.job.syncs import Syncs
+from operators_installer.job.task import AutomaticTask, Pod, Task
 from operators_installer.job.uninstall import Release, uninstall
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.service_account import find_service_account
 from operators_installer.kube.stdlib_transport import StdlibTransport
 from operators_installer.kube.transport import CannotConnect, Transport
+from operators_installer.olm.model import Pin
 
 # One call retries for no longer than this, so that the loop gets to say what is wrong.
 _PATIENCE_SECONDS = 15
@@ -61,18 +65,63 @@ def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, jo
             Observer(cluster, api, clock, with_plans=False), arguments.subscription, release, job, output
         )
 
-    pod = Pod(arguments.command == "verify", clock, output, news=[])
-    restarts_for_others = any(not each.wait_loop for each in served)
+    if arguments.command in ("check", "unmark"):
+        subjects = _subjects(arguments, cluster, clock, output)
+        if arguments.command == "unmark":
+            return unmark(subjects, output)
+        syncs = Syncs(job_api, clock, arguments.sync_job, arguments.cron_job)
+        return Check(subjects, served[0].run, syncs, bool(arguments.cron_job), clock).run(output)
+
+    pod = Pod(arguments.command == "verify", clock, output, news=[], marks_synced=arguments.mark_synced)
+    namespaces = []
+    for namespace, tasks in _tasks(pod, served, job).items():
+        api = cluster.api(namespace, partial(_patience, tasks, clock))
+        namespaces.append(
+            NamespaceWork(pod, Observer(cluster, api, clock, _pins_in(namespace, arguments)), tasks)
+        )
+    return Reconciler(pod, namespaces).run()
+
+
+def _pins_in(namespace: str, arguments: Namespace) -> list[Pin]:
+    return [pin_from(each) for each in operators_from(arguments) if each.namespace == namespace]
+
+
+def _subjects(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output) -> list[Subject]:
+    pinned = [each for each in _served(arguments) if pin_from(each).manual]
+    observers = {
+        name: Observer(
+            cluster, cluster.api(name, lambda: _PATIENCE_SECONDS), clock, _pins_in(name, arguments)
+        )
+        for name in {each.namespace for each in pinned}
+    }
+    return [Subject(observers[each.namespace], pin_from(each), clock, output) for each in pinned]
+
+
+def _tasks(pod: Pod, served: list[Namespace], job: OwnJob) -> dict[str, list[Task]]:
+    """By namespace."""
+    pinned = [each for each in served if pin_from(each).manual]
+    restarts_for_others = any(not each.wait_loop for each in pinned)
+    job_ends = _job_ends(pinned, job, pod.clock) if len(pinned) < len(served) else math.inf
     tasks: dict[str, list[Task]] = defaultdict(list)
     for each in served:
-        new_budget = partial(_budget, each, job, clock, restarts_for_others)
-        tasks[each.namespace].append(Task(pod, each.namespace, pin_from(each), each.run, new_budget))
-    namespaces = []
-    for namespace, its_tasks in tasks.items():
-        pins = [pin_from(each) for each in operators_from(arguments) if each.namespace == namespace]
-        api = cluster.api(namespace, partial(_patience, its_tasks, clock))
-        namespaces.append(NamespaceWork(pod, Observer(cluster, api, clock, pins), its_tasks))
-    return Reconciler(pod, namespaces).run()
+        pin = pin_from(each)
+        if pin.manual:
+            new_budget = partial(_budget, each, job, pod.clock, restarts_for_others)
+            task = Task(pod, each.namespace, pin, each.run, new_budget)
+        else:
+            task = AutomaticTask(
+                pod, each.namespace, pin, "", lambda: WhileItMoves(pod.clock.now(), job_ends)
+            )
+        tasks[each.namespace].append(task)
+    return tasks
+
+
+def _job_ends(pinned: list[Namespace], job: OwnJob, clock: Clock) -> float:
+    deadlines = [each.deadline or math.inf for each in pinned]
+    seconds: float = max(deadlines, default=math.inf)
+    # With the loop off this may be a later pod, and the Job may be read.
+    state = job.state() if seconds < math.inf and not all(each.wait_loop for each in pinned) else None
+    return min(clock.now() + seconds, state.deadline if state else math.inf)
 
 
 def _served(arguments: Namespace) -> list[Namespace]:
@@ -85,7 +134,7 @@ def _served(arguments: Namespace) -> list[Namespace]:
 
 def _banner(arguments: Namespace) -> str:
     operators = ", ".join(
-        f"{each.namespace}/{each.subscription}" + (f" at {each.csv}" if "csv" in each else "")
+        f"{each.namespace}/{each.subscription}" + (f" at {each.csv}" if getattr(each, "csv", None) else "")
         for each in _served(arguments)
     )
     runtime = f"Python {sys.version_info.major}.{sys.version_info.minor}, {arguments.transport} transport"

@@ -9,9 +9,7 @@ from operators_installer.decision.pacing import UPDATE_GRACE
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.state import assess_in
 from operators_installer.decision.view import Lookups, Namespace
-from operators_installer.decision.warnings import catalogs_for_warnings
 from operators_installer.job.budget import Ending, Exit
 from operators_installer.job.driver import Driver, Setback
 from operators_installer.job.failures import explain
@@ -42,7 +40,6 @@ class NamespaceWork:
         self.reporters = {task.name: Reporter(pod, observer, task) for task in tasks}
         self._driver = Driver(observer, [task.name for task in tasks], pod, self._announce)
         self._turns = Turns(tasks)
-        self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
         self._proposed_for: tuple[Snapshot, dict[str, State]] | None = None
         self._setback: Setback | None = None
         self._grace_ends = pod.clock.now() + UPDATE_GRACE
@@ -53,6 +50,13 @@ class NamespaceWork:
     def is_paused(self) -> bool:
         """After a failed read. The watches may be down too, so they are not started again meanwhile."""
         return self._setback is not None
+
+    @property
+    def owes_a_wake(self) -> bool:
+        """A deleted guard holds until OLM has resolved without it, which it does only when woken."""
+        served = filter(None, (self.observer.snapshot().subscription(task.name) for task in self.tasks))
+        wakes = (each.annotations.get(names.WAKE, "") for each in served)
+        return not self._pod.is_verifier and any(each.endswith(names.REMOVING_GUARD) for each in wakes)
 
     @property
     def next_due(self) -> float:
@@ -113,7 +117,7 @@ class NamespaceWork:
                 self._end(endings)
 
     def _observe(self) -> None:
-        namespace, assessed = self.observer.ask(self._assess)
+        namespace, assessed = self.observer.assess([task.name for task in self.tasks])
         for task in self.tasks:
             operator = namespace.operators.get(task.name)
             if operator and task.note_progress(operator):
@@ -125,23 +129,12 @@ class NamespaceWork:
             self._propose(states)
         for task in self.tasks:
             state = states[task.name]
-            is_done = state.phase is Phase.RUNNING or (
+            is_done = state.phase in (Phase.RUNNING, Phase.UNPINNED) or (
                 state.phase is Phase.INSTALLING_PIN and not self._pod.is_verifier
             )
             if is_done and self._driver.wants(task.name):
                 state, is_done = _TIDYING, False
             task.update(self._driver.setback(task.name) or state, is_done)
-
-    def _assess(self, snapshot: Snapshot) -> tuple[Namespace, dict[str, State]]:
-        if not self._assessed or self._assessed[0] != snapshot:
-            namespace = Namespace(snapshot)
-            states = {task.name: assess_in(namespace, task.name) for task in self.tasks}
-            if unread := catalogs_for_warnings(namespace, states):
-                for key in unread:
-                    self.observer.glance_at(key)
-                return self._assess(self.observer.snapshot())
-            self._assessed = snapshot, namespace, states
-        return self._assessed[1:]
 
     def _propose(self, states: dict[str, State]) -> None:
         ended = {task.name: task.state._replace(phase=Phase.REFUSED) for task in self.tasks if task.gave_up}
@@ -220,7 +213,7 @@ class NamespaceWork:
         snapshot = self.observer.snapshot()
         is_doubted = relist and self.observer.distrust()
         waiting = [task.name for task in self._open_tasks() if task.state.phase not in _NEEDING_NO_LOOKUP]
-        keys = {each.catalog_key for each in snapshot.subscriptions if each.name in waiting}
+        keys = {each.catalog_key for key, each in snapshot.subscriptions_by_key().items() if key in waiting}
         return (
             self.observer.look_up(Lookups(frozenset(keys & set(snapshot.catalogs)), bool(keys))) or is_doubted
         )

@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from operators_installer.decision.pacing import PLAN_SHELF_LIFE
-from operators_installer.decision.view import Lookups, NotReadYet
+from operators_installer.decision.phases import State
+from operators_installer.decision.state import assess_in
+from operators_installer.decision.view import Lookups, Namespace, NotReadYet
+from operators_installer.decision.warnings import catalogs_for_warnings
 from operators_installer.job.clock import Clock
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.cluster import Cluster
@@ -39,6 +42,7 @@ class Observer:
         self._catalogs: dict[CatalogKey, Catalog] = {}
         self._groups: tuple[Group, ...] | None = None
         self._old_plans: frozenset[str] | None = None
+        self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
 
     def snapshot(self) -> Snapshot:
         watched = self._subscriptions.all(), self._plans.all(), self._csvs.all()
@@ -52,6 +56,22 @@ class Observer:
                 return question(self.snapshot())
             except NotReadYet as missing:
                 self.look_up(missing.lookups)
+
+    def assess(self, served: list[str]) -> tuple[Namespace, dict[str, State]]:
+        """The state of each operator that the Job serves, with its warnings."""
+
+        def assess_all(snapshot: Snapshot) -> tuple[Namespace, dict[str, State]]:
+            if not self._assessed or self._assessed[0] != snapshot:
+                namespace = Namespace(snapshot)
+                states = {name: assess_in(namespace, name) for name in served}
+                if unread := catalogs_for_warnings(namespace, states):
+                    for key in unread:
+                        self._glance_at(key)
+                    return assess_all(self.snapshot())
+                self._assessed = snapshot, namespace, states
+            return self._assessed[1:]
+
+        return self.ask(assess_all)
 
     def catch_up(self) -> None:
         for resource, mirror in self.mirrors.items():
@@ -80,7 +100,7 @@ class Observer:
             self.fresh.add(GROUPS)
         return bool(keys) or must_read_groups
 
-    def glance_at(self, key: CatalogKey) -> None:
+    def _glance_at(self, key: CatalogKey) -> None:
         """For warnings, which are not worth a wait or a failure."""
         try:
             self.look_up(Lookups(frozenset({key})), seconds=1)

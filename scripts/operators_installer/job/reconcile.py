@@ -13,7 +13,7 @@ from operators_installer.job.namespace_work import NamespaceWork
 from operators_installer.job.observer import wait_for_a_change
 from operators_installer.job.report import Reporter
 from operators_installer.job.signals import Terminated
-from operators_installer.job.summary import Verdict, exit_code, summarise
+from operators_installer.job.summary import Verdict, conclude, exit_code
 from operators_installer.job.task import Pod, Task
 from operators_installer.kube.api import ApiError
 
@@ -22,6 +22,7 @@ _REPORT_ROUTINE_AFTER, _REPORT_PROBLEM_AFTER = 10, 2
 # OLM writes a Subscription's whole status from an older read, so a last report is watched for a while.
 _STAY_SECONDS, _STAY_AT_MOST = 2, 6
 _RESOLUTION_SECONDS = 4
+_GUARD_REMOVAL_SECONDS = 5
 _SIGTERM_SECONDS = 1.2
 
 
@@ -39,6 +40,7 @@ class Reconciler:
                 self._leave()
                 raise
             self._leave()
+            self._mark_synced()
             self._report_last()
             return self._conclude()
         except Terminated:
@@ -50,15 +52,21 @@ class Reconciler:
             return Exit.NOT_YET
 
     def _until_all_have_ended(self) -> None:
+        leave_at = math.inf
         while True:
             for work in self._namespaces:
                 work.advance()
-            if all(task.is_done or task.ending for _, task, _ in self._parts):
+            now, have_ended = (
+                self._clock.now(),
+                all(task.is_done or task.ending for _, task, _ in self._parts),
+            )
+            leave_at = min(leave_at, now + _GUARD_REMOVAL_SECONDS) if have_ended else math.inf
+            if have_ended and (now >= leave_at or not any(work.owes_a_wake for work in self._namespaces)):
                 return
             for _, task, _ in self._parts:
                 task.log_news()
             reports_due = [self._report(task, reporter) for _, task, reporter in self._parts]
-            self._wait(min(*reports_due, *(work.next_due for work in self._namespaces)))
+            self._wait(min(leave_at, *reports_due, *(work.next_due for work in self._namespaces)))
 
     def _report(self, task: Task, reporter: Reporter) -> float:
         """Returns when the report is due, if that is still to come."""
@@ -101,10 +109,20 @@ class Reconciler:
             if not task.is_done:
                 reporter.publish()
 
+    def _mark_synced(self) -> None:
+        """Under Helm no verifier follows an approver that has given up."""
+        code = exit_code([task.code for _, task, _ in self._parts])
+        ends_the_sync = code is Exit.GAVE_UP or (code is Exit.DONE and self._pod.is_verifier)
+        if self._pod.marks_synced and ends_the_sync:
+            for _, _, reporter in self._parts:
+                reporter.mark_synced()
+
     def _report_last(self) -> None:
         stay = 0.0
         for work, task, reporter in self._parts:
-            if not task.is_done:
+            if not (task.is_done or task.pin.manual):
+                reporter.event(task.shown.reason, task.shown.message, warning=True)
+            elif not task.is_done:
                 reporter.publish(insist=True)
                 stay = _STAY_SECONDS if reporter.subscription() else stay
             elif reporter.success() and task.state.phase is Phase.RUNNING:
@@ -140,16 +158,11 @@ class Reconciler:
         verdicts = []
         for _, task, reporter in self._parts:
             reason, message = reporter.diagnosis()
-            code = Exit.DONE if task.is_done else task.ending.code if task.ending else Exit.NOT_YET
             ending = task.ending.why if task.ending and (task.gave_up or not why) else why
             verdicts.append(
-                Verdict(task.label, code, reason, message if task.is_done else f"{message} {ending}")
+                Verdict(task.label, task.code, reason, message if task.is_done else f"{message} {ending}")
             )
-        lines, termination = summarise(verdicts)
-        for line in lines:
-            self._pod.output.log(line)
-        self._pod.output.terminate(termination)
-        return exit_code(verdicts)
+        return conclude(verdicts, self._pod.output)
 
 
 def _is_idle(work: NamespaceWork) -> bool:

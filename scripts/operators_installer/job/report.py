@@ -1,22 +1,18 @@
-"""Tells the cluster of a state, as best it can: the `Pinned` condition, Events and the refusal mark."""
+"""What an approver or a verifier tells the cluster, and when: the `Pinned` condition, Events and marks."""
 
 from __future__ import annotations
-
-import os
-from collections.abc import Callable
 
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import differences
 from operators_installer.job.observer import Observer
 from operators_installer.job.task import Pod, Task
-from operators_installer.kube.api import ApiError
-from operators_installer.kube.resources import EVENTS, Json, Write, annotate
+from operators_installer.job.writer import Writer
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 from operators_installer.olm.model import Subscription
-from operators_installer.olm.resources import SUBSCRIPTIONS
 
-_EVENT_LENGTH = 1024
+NO_DRIFT: dict[str, str | None] = {names.DRIFTED: None, names.DRIFT: None}
 
 
 def condition_for(state: State, pin: str, gave_up: bool) -> dict[str, str]:
@@ -36,14 +32,12 @@ def yields_to(stored: Json, state: State, pin: str, gave_up: bool, is_verifier: 
 
 
 class Reporter:
-    """Writes for one operator. A failure to report is logged, and never fails the Job."""
+    """Writes for one operator. An Automatic one gets Events alone."""
 
     def __init__(self, pod: Pod, observer: Observer, task: Task) -> None:
         self._pod, self._observer, self._task = pod, observer, task
-        self._api = observer.api.within(3)
+        self._writer = Writer(observer, pod.clock, task.log)
         self._announced: set[tuple[Reason, str]] = set()
-        self._failures: set[str] = set()
-        self._paused_until = 0.0
 
     def subscription(self) -> Subscription | None:
         """None while the Subscription belongs to another revision, so that nothing is written."""
@@ -57,29 +51,12 @@ class Reporter:
         if not subscription:
             return
         self._announced.add((reason, message))
-        name, now = f"{subscription.name}.{os.urandom(8).hex()}", self._pod.clock.timestamp()
-        body = {
-            "metadata": {"name": name},
-            "involvedObject": {
-                "apiVersion": SUBSCRIPTIONS.api_version,
-                "kind": "Subscription",
-                "name": subscription.name,
-                "namespace": subscription.namespace,
-                "uid": subscription.uid,
-            },
-            "type": "Warning" if warning else "Normal",
-            "reason": reason.value,
-            "message": f"{self._task.pin.csv}: {message}"[:_EVENT_LENGTH],
-            "source": {"component": names.PRODUCT},
-            "count": 1,
-            "firstTimestamp": now,
-            "lastTimestamp": now,
-        }
-        self._attempt(lambda: self._api.write(Write("create", EVENTS, name, body)))
+        pin = self._task.pin.csv
+        self._writer.event(subscription, reason, f"{pin}: {message}" if pin else message, warning)
 
     def publish(self, insist: bool = False) -> bool:
         """Returns whether the condition had to be written."""
-        if self._pod.clock.now() < self._paused_until and not insist:
+        if not self._task.pin.manual or (self._writer.is_paused and not insist):
             return False
         state = self._task.shown
         written = self._write_condition(state)
@@ -113,7 +90,13 @@ class Reporter:
             return
         if subscription.annotations.get(names.REFUSED) != run:
             text = "{}: {}".format(*self.diagnosis())
-            self._write(annotate(SUBSCRIPTIONS, subscription.name, {names.REFUSED: run, names.REFUSAL: text}))
+            self._writer.annotate(subscription, {names.REFUSED: run, names.REFUSAL: text})
+
+    def mark_synced(self) -> None:
+        """For the scheduled check: from here on, what is not at its pin has drifted."""
+        subscription = self._observer.snapshot().subscription(self._task.name)
+        if subscription and self._task.pin.manual:
+            self._writer.annotate(subscription, {names.SYNCED: self._task.run})
 
     def diagnosis(self) -> tuple[str, str]:
         """A reason and a message. A verifier leads with the approver's, if that knew more."""
@@ -128,28 +111,13 @@ class Reporter:
 
     def _write_condition(self, state: State) -> bool:
         pin, gave_up = self._task.pin.csv, self._task.gave_up
-        wanted = condition_for(state, pin, gave_up)
-        for _ in range(5):
-            subscription = self.subscription()
-            if not subscription:
-                return False
-            stored = subscription.condition(names.CONDITION)
-            if wanted.items() <= stored.items() or yields_to(
-                stored, state, pin, gave_up, self._pod.is_verifier
-            ):
-                return False
-            now = self._pod.clock.timestamp()
-            since = stored.get("lastTransitionTime") if stored.get("status") == wanted["status"] else None
-            ours = {"type": names.CONDITION, **wanted, "lastTransitionTime": since or now}
-            others = [each for each in subscription.conditions if each.get("type") != names.CONDITION]
-            body = {
-                "metadata": {"resourceVersion": subscription.resource_version},
-                "status": {"conditions": [*others, ours], "lastUpdated": subscription.last_updated or now},
-            }
-            error = self._write(Write("patch", SUBSCRIPTIONS, subscription.name, body, "status"))
-            if not error or error.status != 409 or self._attempt(self._observer.catch_up):
-                return not error
-        return False
+
+        def unless_it_is_the_other_jobs() -> Subscription | None:
+            found = self.subscription()
+            stored = found.condition(names.CONDITION) if found else {}
+            return None if yields_to(stored, state, pin, gave_up, self._pod.is_verifier) else found
+
+        return self._writer.condition(condition_for(state, pin, gave_up), unless_it_is_the_other_jobs)
 
     def _clear_marks(self) -> None:
         subscription = self.subscription()
@@ -163,26 +131,8 @@ class Reporter:
             cleared = {names.REFUSED: "", names.REFUSAL: None}
         # Once the pin has run, there is no going straight back to what was removed for it.
         if self._task.state.phase is Phase.RUNNING:
-            cleared.update(
-                {key: None for key in (names.DOWNGRADED_FROM, names.REINSTALLED_FROM) if key in stored}
-            )
-        if cleared:
-            self._write(annotate(SUBSCRIPTIONS, subscription.name, cleared))
+            cleared.update({names.DOWNGRADED_FROM: None, names.REINSTALLED_FROM: None, **NO_DRIFT})
+        self._writer.annotate(subscription, cleared)
 
     def _is_of_this_run(self, subscription: Subscription) -> bool:
         return subscription.annotations.get(names.RUN) == self._task.run
-
-    def _write(self, write: Write) -> ApiError | None:
-        return self._attempt(lambda: self._observer.write(write, self._api))
-
-    def _attempt(self, request: Callable[[], object]) -> ApiError | None:
-        try:
-            request()
-        except ApiError as error:
-            if error.status != 409:
-                self._paused_until = self._pod.clock.now() + (1 if error.transient else 30)
-                if str(error) not in self._failures:
-                    self._failures.add(str(error))
-                    self._task.log(f"Could not report on the Subscription: {error}")
-            return error
-        return None

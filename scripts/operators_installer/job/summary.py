@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from operators_installer.job.budget import Exit
-from operators_installer.job.output import TERMINATION_BYTES, cut, one_line
+from operators_installer.job.output import TERMINATION_BYTES, Output, cut, one_line
 
 _WORST_FIRST = (Exit.GAVE_UP, Exit.NOT_YET, Exit.DONE)
 _SHORTEST_SHARE = 300
@@ -18,8 +18,15 @@ class Verdict(NamedTuple):
     message: str
 
 
-def exit_code(verdicts: list[Verdict]) -> Exit:
-    codes = {each.code for each in verdicts}
+def conclude(verdicts: list[Verdict], output: Output) -> Exit:
+    lines, termination = summarise(verdicts)
+    for line in lines:
+        output.log(line)
+    output.terminate(termination)
+    return exit_code([each.code for each in verdicts])
+
+
+def exit_code(codes: list[Exit]) -> Exit:
     return next(code for code in (Exit.NOT_YET, Exit.GAVE_UP, Exit.DONE) if code in codes)
 
 

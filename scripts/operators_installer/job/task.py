@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from operators_installer.decision import reached
-from operators_installer.decision.pacing import GIVE_UP_AFTER
+from operators_installer.decision.pacing import AUTOMATIC_BLOCKED, GIVE_UP_AFTER
 from operators_installer.decision.phases import Phase, State, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
-from operators_installer.job.budget import Budget, Ending, Exit, Tick
+from operators_installer.job.budget import ONLY_A_WARNING, Budget, Ending, Exit, Tick
 from operators_installer.job.clock import Clock
 from operators_installer.job.output import Output
 from operators_installer.olm.model import Pin
@@ -28,6 +28,7 @@ class Pod(NamedTuple):
     clock: Clock
     output: Output
     news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
+    marks_synced: bool = False
 
     @property
     def last_news(self) -> float:
@@ -63,6 +64,10 @@ class Task:
         return self.ending is not None and self.ending.code is Exit.GAVE_UP
 
     @property
+    def code(self) -> Exit:
+        return Exit.DONE if self.is_done else self.ending.code if self.ending else Exit.NOT_YET
+
+    @property
     def is_open(self) -> bool:
         return not (self.is_done or self.gave_up)
 
@@ -79,7 +84,7 @@ class Task:
     @property
     def shown(self) -> State:
         """Every healthy upgrade begins with no offer, so that is not called a problem until it has lasted."""
-        if self.state.phase is Phase.NO_OFFER and self.ending is not HOPELESS:
+        if self.state.phase is Phase.NO_OFFER and self.ending not in (HOPELESS, ONLY_A_WARNING):
             message = "Waiting for OLM to plan the upgrade. So far it finds none from the installed version."
             return State(Phase.AWAITING_UPGRADE_PLAN, Reason.WAITING_FOR_PLAN, message)
         return self.state
@@ -128,3 +133,21 @@ class Task:
         if line != self._last_line and not self._last_line.endswith(f"): {line}"):
             self._last_line = line
             self.log(line)
+
+
+class AutomaticTask(Task):
+    """It never fails the Job. Where a pinned operator would give up, it only stops keeping the pod."""
+
+    @property
+    def hopeless_at(self) -> float:
+        return math.inf
+
+    def tick(self) -> Tick:
+        tick, now = super().tick(), self._pod.clock.now()
+        is_blocked = self.state.reason is Reason.PLAN_BLOCKED
+        patience = AUTOMATIC_BLOCKED if is_blocked else GIVE_UP_AFTER.get(self.state.phase, math.inf)
+        if now < self.quiet_since + patience:
+            self.tick_at = min(self.tick_at, self.quiet_since + patience)
+            return tick
+        self.tick_at = now + _OVERTIME_CHECK
+        return Tick(now, ending=ONLY_A_WARNING)

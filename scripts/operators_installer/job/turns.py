@@ -58,4 +58,4 @@ class Turns:
 def _may_move(state: State) -> bool:
     """A failed resolution may be due to the very lower bound that yielding takes away."""
     is_free = not state.is_problem or state.reason is Reason.RESOLUTION_FAILED
-    return is_free and state.phase is not Phase.RUNNING
+    return is_free and state.phase not in (Phase.RUNNING, Phase.UNPINNED)

@@ -19,6 +19,7 @@ class Resource(NamedTuple):
 
 EVENTS = Resource("", "v1", "events")
 JOBS = Resource("batch", "v1", "jobs")
+CRON_JOBS = Resource("batch", "v1", "cronjobs")
 
 
 class Write(NamedTuple):

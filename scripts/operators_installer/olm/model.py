@@ -27,6 +27,24 @@ class Pin(NamedTuple):
     channel: str | None = None
     source: str | None = None
     source_namespace: str | None = None
+    foreign: bool = False  # somebody else creates the Subscription, so `subscription` is its package
+    catch_up: bool = False  # an Automatic operator's upgrades are approved too
+
+    def as_annotations(self) -> dict[str, str]:
+        """How a foreign Subscription states this pin. A rule that is at its default is empty."""
+        switches = {
+            names.HOPS: self.hops,
+            names.HOLD: self.hold,
+            names.ALLOW_DOWNGRADE: self.allow_downgrade,
+            names.ALLOW_REINSTALL: self.allow_reinstall,
+        }
+        return {
+            names.PIN: self.csv,
+            names.VERSION: self.version,
+            names.ALLOW_UPGRADES_OF: ",".join(self.allow_upgrades_of),
+            names.SELF_REPAIR: "" if self.self_repair else "false",
+            **{name: "true" if is_on else "" for name, is_on in switches.items()},
+        }
 
 
 class CatalogKey(NamedTuple):
@@ -60,6 +78,12 @@ class Subscription(NamedTuple):
     deleting: bool
     catalog_changed: str  # when OLM last saw its CatalogSource appear, or change in health
     managers: Mapping[str, str]  # who wrote each field of the spec last
+    alias: str = ""  # its package, where a pin knows it by that
+
+    @property
+    def key(self) -> str:
+        """What its pin, its guard and the Jobs' log call it."""
+        return self.alias or self.name
 
     @property
     def catalog_key(self) -> CatalogKey:
@@ -77,9 +101,10 @@ class Subscription(NamedTuple):
 
     def declared_pin(self) -> Pin:
         """The pin as the Subscription states it, whichever release it belongs to."""
+        foreign_pin = self.annotations.get(names.PIN, "")
         return Pin(
-            subscription=self.name,
-            csv=self.starting_csv,
+            subscription=self.key,
+            csv=foreign_pin or self.starting_csv,
             version=self.annotations.get(names.VERSION, ""),
             hops=self.annotations.get(names.HOPS) == "true",
             allow_upgrades_of=tuple(
@@ -89,7 +114,9 @@ class Subscription(NamedTuple):
             self_repair=self.annotations.get(names.SELF_REPAIR) != "false",
             allow_downgrade=self.annotations.get(names.ALLOW_DOWNGRADE) == "true",
             allow_reinstall=self.annotations.get(names.ALLOW_REINSTALL) == "true",
-            manual=self.manual,
+            manual=self.manual or bool(foreign_pin),
+            foreign=bool(foreign_pin),
+            catch_up=self.annotations.get(names.APPROVES) == names.UPGRADES,
         )
 
 
@@ -196,5 +223,25 @@ class Snapshot(NamedTuple):
         others = (each for each in self.pins if each.subscription != pin.subscription)
         return self._replace(pins=(*others, pin))
 
-    def subscription(self, name: str) -> Subscription | None:
-        return next((each for each in self.subscriptions if each.name == name), None)
+    def subscription(self, key: str) -> Subscription | None:
+        return self.subscriptions_by_key().get(key)
+
+    def subscriptions_by_key(self) -> dict[str, Subscription]:
+        """A Subscription with a foreign pin goes by its package, since no values can know its name."""
+        by_key = {each.name: each for each in self.subscriptions}
+        packages = {pin.subscription for pin in self.pins if pin.foreign}
+        packages |= {each.package for each in self.subscriptions if each.annotations.get(names.PIN)}
+        for package in sorted(packages):
+            subscribed = [each for each in self.subscriptions if each.package == package]
+            namesake = by_key.get(package)
+            if namesake and namesake.package == package:
+                continue
+            if namesake:
+                alias = f"{package}.{namesake.package}"
+                by_key[alias] = by_key.pop(package)._replace(alias=alias)
+            if subscribed:
+                # Of several, OLM lets only one install.
+                chosen = min(subscribed, key=lambda each: (not each.installed_csv, each.name))
+                by_key = {key: each for key, each in by_key.items() if each.name != chosen.name}
+                by_key[package] = chosen._replace(alias=package)
+        return dict(sorted(by_key.items()))

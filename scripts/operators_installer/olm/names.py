@@ -14,8 +14,14 @@ HOLD = f"{PRODUCT}/hold-at-pin"
 SELF_REPAIR = f"{PRODUCT}/self-repair"
 ALLOW_DOWNGRADE = f"{PRODUCT}/allow-downgrade"
 ALLOW_REINSTALL = f"{PRODUCT}/allow-reinstall"
+APPROVES = f"{PRODUCT}/approves"  # of an Automatic one: FIRST_INSTALL or UPGRADES
+FIRST_INSTALL, UPGRADES = "first-install", "upgrades"
 
 # Written by the Jobs on a Subscription.
+PIN = f"{PRODUCT}/pin"  # with the rules above, where the chart does not render the Subscription
+SYNCED = f"{PRODUCT}/synced"
+DRIFTED = f"{PRODUCT}/drifted"
+DRIFT = f"{PRODUCT}/drift"
 REFUSED = f"{PRODUCT}/refused"
 REFUSAL = f"{PRODUCT}/refusal"
 WAKE = f"{PRODUCT}/wake"

@@ -66,6 +66,16 @@ class Wake(NamedTuple):
         return [_touch(self.subscription, one_more_is_owed=was_owed and not self.guard_is_gone)]
 
 
+class Declare(NamedTuple):
+    """States a pin on a Subscription that the chart does not render, for other releases to honour."""
+
+    subscription: Subscription
+    annotations: dict[str, str | None]
+
+    def writes(self) -> list[Write]:
+        return [annotate(SUBSCRIPTIONS, self.subscription.name, self.annotations)]
+
+
 class SetGuard(NamedTuple):
     subscription: Subscription
     existing: Csv | None
@@ -78,7 +88,7 @@ class SetGuard(NamedTuple):
 
     def writes(self) -> list[Write]:
         subscription, existing = self.subscription, self.existing
-        name = names.guard_name(subscription.name)
+        name = names.guard_name(subscription.key)
         metadata: Json = {
             "annotations": {
                 names.PROPERTIES: _requirement(subscription.package, self.version_range),
@@ -113,7 +123,7 @@ class RestGuard(NamedTuple):
             {"op": "test", "path": path(names.GUARD_PIN), "value": self.pin},
             {"op": "replace", "path": path(names.PROPERTIES), "value": requirement},
         ]
-        return [Write("patch", CSVS, names.guard_name(self.subscription.name), patch)]
+        return [Write("patch", CSVS, names.guard_name(self.subscription.key), patch)]
 
 
 class RemoveGuard(NamedTuple):
@@ -135,7 +145,7 @@ class RemoveCsvs(NamedTuple):
         return [*noted, *(delete(CSVS, csv.name, uid=csv.uid) for csv in self.csvs)]
 
 
-Action = Union[Approve, Replan, Reset, Wake, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
+Action = Union[Approve, Replan, Reset, Wake, Declare, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
 
 
 def _touch(subscription: Subscription, one_more_is_owed: bool) -> Write:

@@ -28,4 +28,6 @@ def run_job(world, job, on_write):
         pods[-1].run(job.arguments, job.name)
         if pods[-1].exit_code in (0, *FAIL_AT_ONCE):
             break
+    ending = "Failed" if pods[-1].exit_code else "Complete"
+    store.set_status(JOBS, stored, {"conditions": [{"type": ending, "status": "True"}]})
     return pods

@@ -7,6 +7,7 @@ from tests.model.kube.patches import json_patched, merged
 
 SUBSCRIPTIONS, PLANS, CSVS = "subscriptions", "installplans", "clusterserviceversions"
 GROUPS, SOURCES, EVENTS, JOBS = "operatorgroups", "catalogsources", "events", "jobs"
+CRON_JOBS = "cronjobs"
 
 
 class Refusal(Exception):

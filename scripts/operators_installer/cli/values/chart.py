@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.chart_checks import check_env, check_keys, check_operator
+from operators_installer.cli.values.chart_checks import (
+    check_env,
+    check_keys,
+    check_operator,
+    is_foreign,
+    is_pinned,
+)
 from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
@@ -37,6 +43,8 @@ class WantedSubscription(NamedTuple):
     namespace: str
     spec: Json
     rules: dict[str, str]  # annotations
+    foreign: bool = False  # the chart does not render it, and `spec` is only what the values hint at
+    catches_up: bool = False  # it is Automatic, and the approver approves its upgrades
 
 
 class WantedGroup(NamedTuple):
@@ -48,6 +56,7 @@ class WantedGroup(NamedTuple):
 class Rendered(NamedTuple):
     subscriptions: list[WantedSubscription]
     groups: dict[str, WantedGroup]
+    catalogs: frozenset[tuple[str, str]] = frozenset()  # each CatalogSource's name and namespace
 
 
 def render(values: Json, release_namespace: str) -> Rendered:
@@ -58,13 +67,12 @@ def render(values: Json, release_namespace: str) -> Rendered:
     defaults = values.get("operatorDefaults") or {}
     check_keys(defaults, "operatorDefaults")
     rendered = Rendered([], {})
-    paths: dict[str, str] = {}
+    paths: dict[tuple[str, str], str] = {}
 
     def claim(identity: str, path: str, rule: str) -> None:
-        if paths.setdefault(identity, path) != path:
+        if (first := paths.setdefault((identity, rule), path)) != path:
             raise CliError(
-                f"{path}.name: {identity} is already {paths[identity]}. "
-                f"A namespace has one {rule}: remove one of them."
+                f"{path}.name: {identity} is already {first}. A namespace has one {rule}: remove one of them."
             )
 
     for path, own in _entries(values, "operators"):
@@ -79,7 +87,12 @@ def render(values: Json, release_namespace: str) -> Rendered:
         group = _group(own, release_namespace)
         claim(group.name, path, "OperatorGroup")
         rendered.groups[group.name] = group
-    return rendered
+    catalogs = set()
+    for path, own in _entries(values, "catalogSources"):
+        namespace = as_text(own.get("namespace")) or release_namespace
+        claim(f"{namespace}/{own['name']}", path, "CatalogSource of each name")
+        catalogs.add((own["name"], namespace))
+    return rendered._replace(catalogs=frozenset(catalogs))
 
 
 def _entries(values: Json, key: str) -> Iterator[tuple[str, Json]]:
@@ -96,13 +109,15 @@ def _subscription(operator: Json, release_namespace: str) -> WantedSubscription:
     if operator.get("config"):
         spec["config"] = operator["config"]
     rules = {}
-    if operator["installPlanApproval"] == "Manual":
+    if is_pinned(operator):
+        spec["installPlanApproval"] = "Manual"
         for annotation, key in RULE_KEYS.items():
             value = operator.get(key)
             if value is False if annotation == names.SELF_REPAIR else value:
                 rules[annotation] = ",".join(value) if isinstance(value, list) else as_text(value)
     namespace = as_text(operator.get("namespace")) or release_namespace
-    return WantedSubscription(operator["name"], namespace, spec, rules)
+    catches_up = bool(operator.get("approveAutomaticUpgrades")) and not is_pinned(operator)
+    return WantedSubscription(operator["name"], namespace, spec, rules, is_foreign(operator), catches_up)
 
 
 def _group(own: Json, release_namespace: str) -> WantedGroup:

@@ -44,17 +44,25 @@ def check_keys(keys: Json, path: str) -> None:
             )
 
 
+def is_foreign(operator: Json) -> bool:
+    return operator.get("createSubscription") is False
+
+
+def is_pinned(operator: Json) -> bool:
+    return is_foreign(operator) or operator.get("installPlanApproval") == "Manual"
+
+
 def check_operator(operator: Json, own: Json, path: str) -> None:
     """One operator with its defaults."""
     name, csv, annotations = operator.get("name"), operator.get("csv"), operator.get("annotations", {})
     if not name:
         raise CliError(f"{path}.name is required: give the operator's package.")
-    if not operator.get("installPlanApproval"):
+    if not (is_foreign(operator) or operator.get("installPlanApproval")):
         raise CliError(
             f"{path}.installPlanApproval is required: Manual pins {name}, "
             "Automatic lets it follow its channel."
         )
-    if operator["installPlanApproval"] != "Manual":
+    if not is_pinned(operator):
         if own.get("holdAtPin"):
             raise CliError(
                 f"{path}.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to "
@@ -63,9 +71,10 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
         _check_reinstall(own, path)  # it ignores what operatorDefaults says of pins
         return
     if not csv:
+        cause = "createSubscription: false" if is_foreign(operator) else "installPlanApproval: Manual"
         raise CliError(
-            f"{path}.csv is required with installPlanApproval: Manual. "
-            f"Give the CSV to pin, such as {name}.v1.2.3."
+            f"{path}.csv is required with {cause}. "
+            f"Give the CSV to pin: `operators-installer versions {name}` lists them."
         )
     if " " in csv or not csv.isprintable():
         raise CliError(

@@ -1,0 +1,32 @@
+# OpenShift Data Foundation with all its children, as docs/odf.md explains. Give Helm --timeout 26m.
+operatorDefaults:
+  namespace: openshift-storage
+  source: redhat-operators
+  sourceNamespace: openshift-marketplace
+  holdAtPin: true
+  automaticIntermediateManualUpgrades: true
+  installPlanApproverWaitLoopInsideJob: true
+  installPlanApproverActiveDeadlineSeconds: 20m
+  installPlanVerifierWaitLoopInsideJob: true
+  installPlanVerifierActiveDeadlineSeconds: 20m
+
+operators:
+  - name: odf-operator
+    installPlanApproval: Manual
+    channel: stable-4.18
+    csv: odf-operator.v4.18.3-rhodf
+    # Deleting this Subscription removes the storage operators.
+    annotations:
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+  - name: odf-dependencies
+    createSubscription: false
+    csv: odf-dependencies.v4.18.3-rhodf
+
+# Create the namespace yourself. With createNamespace it would go with the release, storage and all.
+operatorGroups:
+  - name: openshift-storage
+    targetOwnNamespace: true
+    annotations:
+      helm.sh/resource-policy: keep
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false

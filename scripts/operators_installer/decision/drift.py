@@ -1,0 +1,32 @@
+"""Drift: between syncs, the cluster is no longer what the values say."""
+
+from __future__ import annotations
+
+from operators_installer.decision.phases import Phase, State, refused, stuck
+from operators_installer.decision.reasons import Reason
+from operators_installer.decision.view import Namespace
+
+LEAD = "Drift: "
+
+
+def drift_in(namespace: Namespace, subscription: str, state: State) -> State | None:
+    """Takes what `assess` found, and words it for a time when no Job is at work."""
+    differing = next((each for each in state.warnings if each.reason is Reason.PIN_CHANGED), None)
+    if state.phase is Phase.RUNNING and not differing:
+        return None
+    ours = namespace.operators.get(subscription)
+    pin = (ours.pin if ours else namespace.pins[subscription]).csv
+    csvs = ours.csvs if ours else namespace.csvs_of(subscription)
+    if differing:
+        state = State(Phase.DIFFERS, *differing)
+    elif state.phase is Phase.NO_SUBSCRIPTION:
+        state = state._replace(message="Its Subscription is gone.")
+    elif state.phase is Phase.TO_DOWNGRADE:
+        message = "That is newer than the pin. With `allowDowngrade`, the next sync goes back to the pin."
+        state = refused(Reason.VERSION_MISMATCH, message)
+    elif state.phase is Phase.INSTALLING_PIN and state.reason in (Reason.INSTALLING, Reason.CSV_FAILED):
+        # OLM takes a broken CSV round its phases, and each check would report the next one as news.
+        message = "It does not run. Its CSV's status, and the operator's pods, tell why."
+        state = stuck(Reason.CSV_FAILED, message)
+    versions = f"the pin is {pin}, and {csvs[0].name if csvs else 'nothing'} is installed."
+    return state._replace(message=f"{LEAD}{versions} {state.message}", warnings=())
