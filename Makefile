@@ -3,8 +3,8 @@ VENV := .venv/.installed
 BIN := .venv/bin
 CLUSTER := $(BIN)/python -m tests.cluster
 MAINTENANCE := PYTHONPATH=scripts $(BIN)/python -m maintenance
-# Each worker runs a cluster of its own, in about 1 GB. On 2 cores, more are no faster.
-WORKERS ?= 4
+# Each worker runs a cluster of its own, in about 1 GB and a quarter of a core: it mostly waits for OLM.
+WORKERS ?= 8
 PYTEST_ARGS ?=
 ENGINE ?= $(firstword $(foreach engine,buildah podman docker,$(if $(shell command -v $(engine)),$(engine))))
 CHART_VERSION = $(shell sed -n 's/^version: //p' charts/operators-installer/Chart.yaml)

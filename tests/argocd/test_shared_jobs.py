@@ -3,9 +3,7 @@
 import pytest
 
 from tests.argocd.checks import HOOKS, assert_no_hook_is_left, assert_second_sync_changes_nothing, exit_codes
-from tests.support.site import HOPS, linear
-
-HELD = {"holdAtPin": True, **HOPS}
+from tests.support.site import HELD, linear
 
 
 def test_operators_of_one_namespace_share_their_jobs(site, app, hooks):
