@@ -21,6 +21,9 @@ class Application:
         self._repository = Repository(site.folder / "repository")
         self._revision = None
 
+    def write(self, path, text):
+        (self._repository.folder / path).write_text(text)
+
     def commit(self, *operators, **values):
         self._revision = self._repository.commit({"operators": list(operators), **values})
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from operators_installer.olm.names import REFUSAL, REFUSED, RUN
+from operators_installer.olm.names import APPROVES, DRIFT, DRIFTED, REFUSAL, REFUSED, RUN
 from tests.argocd.application import EXAMPLES
 from tests.cluster import tools
 
@@ -49,8 +49,25 @@ NO_BUNDLE = condition("BundleUnpackFailed", message="deadline exceeded")
 FAILED_PLAN = condition("InstallPlanFailed", message="invalid CRD")
 REFUSED_NOW = {REFUSED: "this", REFUSAL: "PlanBlocked: 100% ours"}
 REFUSED_BEFORE = {**REFUSED_NOW, REFUSED: "earlier"}
+DRIFTED_NOW = {DRIFTED: "this", DRIFT: "VersionMismatch: both versions"}
 
 CASES = {
+    "pinned, drifted": (pinned(mark=DRIFTED_NOW, **AT_HEAD), "Degraded", "both versions"),
+    "pinned, drifted in another run": (
+        pinned(mark={**DRIFTED_NOW, DRIFTED: "earlier"}, **AT_HEAD),
+        "Healthy",
+        PIN,
+    ),
+    "drifted to Automatic": (
+        subscription("Automatic", annotations={RUN: "this", **DRIFTED_NOW}, **AT_HEAD),
+        "Degraded",
+        "both",
+    ),
+    "Automatic, with an approver": (
+        subscription("Automatic", UNAPPROVED, annotations={APPROVES: "first-install"}, **BELOW_HEAD),
+        "Healthy",
+        NEXT,
+    ),
     "pinned, without status": (pinned(), "Progressing", f"Nothing is installed, and the pin is {PIN}."),
     "pinned, at the head": (pinned(**AT_HEAD), "Healthy", PIN),
     "pinned, below the head": (pinned(UNAPPROVED, **BELOW_HEAD), "Healthy", PIN),
