@@ -183,3 +183,14 @@ def test_first_installs_plan_is_made_afresh_only_for_a_much_newer_catalog(health
         old_plans=frozenset(["plan"]),
     )
     assert [type(each) for each in actions(state, pin("a", "1.1.0"))] == [kind]
+
+
+@pytest.mark.parametrize(("recorded", "must_wait"), [(1, True), (2, False)])
+def test_superseded_plan_stays_until_olm_has_recorded_its_successor(recorded, must_wait):
+    state = snapshot(
+        [subscription("a", "1.1.0", "1.0.0", installPlanGeneration=recorded)],
+        [plan(A), plan(A, generation=2, approved=True, phase="Installing")],
+        [csv("a", "1.0.0"), guard("a", "1.1.0", "<=1.1.0")],
+    )
+    change = decide_as_approver(state, pin("a", "1.1.0", hold=True)).change
+    assert ([each.verb for each in change.writes], change.after > 0) == (["delete"], must_wait)

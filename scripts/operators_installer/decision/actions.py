@@ -184,9 +184,11 @@ def _come_to_rest(ours: Operator) -> Proposal | None:
     superseded = [
         each.plan for each in pending if each.plan.name not in awaited and each.plan.generation < latest
     ]
+    # Until OLM has recorded the later plan, it may write back a reference to the earlier one.
+    cause = Cause.PLAN_IS_SUPERSEDED if subscription.plan_generation >= latest else Cause.PLAN_MAY_BE_NAMED
     deletion = repairs.delete_plans(
         ours, [each.plan for each in stale], stale[0].stale if stale else "", Cause.PLAN_IS_STALE
-    ) or repairs.delete_plans(ours, superseded, "a later plan has superseded it", Cause.PLAN_IS_SUPERSEDED)
+    ) or repairs.delete_plans(ours, superseded, "a later plan has superseded it", cause)
     if deletion:
         return deletion
     is_settled = ours.installed and subscription.installed_csv == pin and len(ours.csvs) == 1

@@ -40,6 +40,7 @@ class Cause(Enum):
 
     PLAN_IS_OLD = Pace(Reason.PLAN_REPLACED, 0.1, _OVERWRITTEN, "its age is a fact; a reset supersedes it")
     PLAN_IS_SUPERSEDED = Pace(Reason.PLAN_REPLACED, 0, 5, "nothing waits for it")
+    PLAN_MAY_BE_NAMED = Pace(Reason.PLAN_REPLACED, 5, 5, "OLM has yet to record its successor")
     PLAN_IS_STALE = Pace(Reason.PLAN_REPLACED, 0.5, 5, "plans, CSVs and statuses change one by one")
     PLAN_FAILED = Pace(Reason.PLAN_REPLACED, 0, 2, "a third plan would fail as well")
     PLAN_MUST_STAY = Pace(Reason.PLAN_REPLACED, 1, _OVERWRITTEN, "a reset supersedes it")

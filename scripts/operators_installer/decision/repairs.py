@@ -35,7 +35,8 @@ def delete_plans(ours: Operator, plans: list[Plan], why: str, cause: Cause) -> P
     if not doomed or not ours.may_replan:
         return None
     message = f"Deleted InstallPlan {', '.join(plan.name for plan in doomed)}: {why}."
-    return Proposal(cause, ours.name, Replan(doomed), message, wakes=cause is not Cause.PLAN_IS_SUPERSEDED)
+    has_a_successor = cause in (Cause.PLAN_IS_SUPERSEDED, Cause.PLAN_MAY_BE_NAMED)
+    return Proposal(cause, ours.name, Replan(doomed), message, wakes=not has_a_successor)
 
 
 def supersede_plan(ours: Operator, plan: Plan, why: str, cause: Cause) -> Proposal | None:
