@@ -25,6 +25,8 @@ def test_drift_is_reported_and_an_upgrade_is_not(site, release):
     assert set(exit_codes(site)) == {0}
     assert any("CheckSkipped" in pod.log.read_text() for pod in site.pods("check"))
 
+    # After a slow start OLM does not resolve again by itself.
+    site.kubectl("annotate", "subscriptions.operators.coreos.com", "demo", "woken=true")
     plan = site.await_pending("demo.v1.2.0")
     site.api.patch("InstallPlan", plan["metadata"]["name"], site.namespace, {"spec": {"approved": True}})
     wait_until(lambda: exit_codes(site).count(3) >= 2, "two checks to fail", timeout=120)

@@ -20,7 +20,7 @@ def example(file, pins):
 
 @contextmanager
 def acm_running(site):
-    """The catalog is global, and the namespaces and the CRD have their real names, so none may outlive the test."""
+    """The catalog is global, and the rest has its real names, so none of it may outlive the test."""
     with ExitStack() as endings:
         endings.callback(site.api.delete, "CatalogSource", "redhat-operators", "olm")
         endings.callback(

@@ -152,7 +152,7 @@ class Odf(_Parent):
 
 
 class Acm(_Parent):
-    """Once a hub exists, keeps the engine's Subscription as the hub's annotation says. It approves nothing."""
+    """Once a hub exists, keeps the engine's Subscription as its annotation says. It approves nothing."""
 
     package = "advanced-cluster-management"
 

@@ -94,15 +94,39 @@ def test_nothing_installed(fake):
 
 def test_warns_of_what_the_chart_cannot_express(fake):
     fake.install("demo", "1.0.0")["metadata"]["name"] = "by-hand"
-    fake.install("needed", "1.0.0", manual=False)["metadata"]["annotations"]["olm.generated-by"] = "plan-1"
     fake.add_group("global-operators")
     result, rendered = export(fake)
     assert rendered[:2] == ([], {})
     assert "ops/by-hand is only a comment" in result.err
-    assert "ops/needed is left out: OLM made it for a dependency" in result.err
     assert "OperatorGroup ops/global-operators is left out" in result.err
     enabled = yaml.safe_load(result.out.replace("# - ", "- ").replace("#   ", "  "))
     assert enabled["operators"][0]["csv"] == "demo.v1.0.0"
+
+
+@pytest.mark.parametrize(
+    ("metadata", "maker"),
+    [
+        ({"annotations": {"olm.generated-by": "plan-1"}}, "OLM made it for a dependency"),
+        ({"ownerReferences": [{"kind": "Subscription", "name": "odf"}]}, "it belongs to Subscription odf"),
+        (
+            {"labels": {"multiclusterhubs.operator.open-cluster-management.io/managed-by": "true"}},
+            "MultiClusterHub",
+        ),
+        ({"annotations": {"operators-installer/pin": "child.v1.0.0"}}, "pinned that way already"),
+    ],
+)
+def test_a_subscription_that_somebody_else_makes_is_pinned_where_it_is(fake, metadata, maker):
+    fake.install("child", "1.1.0", pin="1.0.0", manual=False)["metadata"].update(name="any-name", **metadata)
+    result, rendered = export(fake)
+    entry = {"name": "child", "namespace": "ops", "createSubscription": False, "csv": "child.v1.1.0"}
+    assert (yaml.safe_load(result.out), rendered.subscriptions) == ({"operators": [entry]}, [])
+    assert maker in result.err
+    assert "Delete" not in result.err
+
+
+def test_keeps_an_automatic_operators_upgrades(fake):
+    fake.install("demo", "1.0.0", manual=False, annotations={"approves": "upgrades"})
+    assert export(fake)[1].subscriptions[0].catches_up
 
 
 def test_a_group_with_a_selector_is_left_out(fake):

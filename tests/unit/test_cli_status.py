@@ -6,17 +6,8 @@ import sys
 import pytest
 
 from tests.unit import objects
-from tests.unit.test_cli_requests import FakeCluster
 
 HELD = {"hold-at-pin": "true"}
-
-
-@pytest.fixture
-def fake(tmp_path, capsys):
-    with FakeCluster(tmp_path, capsys) as cluster:
-        cluster.add_group()
-        cluster.add_package("demo")
-        yield cluster
 
 
 def row(fake):
@@ -45,7 +36,8 @@ def row(fake):
     ],
 )
 def test_state_and_reason(fake, settings, state, reason):
-    fake.install("demo", "1.0.0", **{"offered": "1.1.0", **settings})
+    live = fake.install("demo", "1.0.0", **{"offered": "1.1.0", **settings})
+    live["metadata"]["annotations"] |= {"operators-installer/run": "r"} if settings.get("pin") else {}
     fake.add("installplans", objects.plan(objects.csv("demo", "1.1.0", replaces="1.0.0")))
     found = row(fake)
     assert (found["state"], found["reason"]) == (state, reason)

@@ -6,19 +6,10 @@ import pytest
 
 from tests.unit import objects
 from tests.unit.test_cli_plan import AUTOMATIC, add_channel, operator, plan
-from tests.unit.test_cli_requests import FakeCluster
 
 NO_CHANNEL = (
     "no operators found in channel typo of package demo in the catalog referenced by subscription demo"
 )
-
-
-@pytest.fixture
-def fake(tmp_path, capsys):
-    with FakeCluster(tmp_path, capsys) as cluster:
-        cluster.add_group()
-        cluster.add_package("demo")
-        yield cluster
 
 
 def reasons(verdict):

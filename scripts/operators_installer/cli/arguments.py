@@ -61,9 +61,15 @@ def _add_status(commands: _Commands) -> None:
         "show each Subscription's pin, installed and newest version, and state",
         "status -n cert-manager",
         "status -A -o json",
+        "status -A --check",
+    )
+    command.add_argument(
+        "--check",
+        action="store_true",
+        help="exit with 1 on drift, on what is not Ready, or if OLM cannot resolve",
     )
     _add_all_namespaces(command)
-    _add_output(command, "json")
+    _add_output(command, "json", "prometheus")
 
 
 def _add_plan(commands: _Commands) -> None:

@@ -27,6 +27,7 @@ _NOT_THE_USERS = (
     *("kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance"),
     *("helm.toolkit.fluxcd.io/", "kustomize.toolkit.fluxcd.io/name"),
 )
+_MANAGED_BY_ACM = "multiclusterhubs.operator.open-cluster-management.io/managed-by"
 _DEFAULT_WAVE = "-40"
 _UNPACK_SETTINGS = "operatorframework.io/bundle-unpack-"
 
@@ -45,7 +46,11 @@ def export_values(reader: Reader, namespace: str, pin_automatic: bool, warn: Cal
             subscription = _as_installed(parse.subscription(raw), csvs.get(home, []))
             notes: list[str] = []
             operator = _operator(raw, subscription, pin_automatic, notes)
-            if operator and subscription.name != subscription.package:
+            if (
+                operator
+                and "createSubscription" not in operator
+                and subscription.name != subscription.package
+            ):
                 renamed.append(operator)
                 notes = [
                     f"is only a comment, as the chart would name it {subscription.package}, and OLM allows "
@@ -92,9 +97,8 @@ def _operator(raw: Json, subscription: Subscription, pin_automatic: bool, notes:
     if subscription.deleting:
         notes.append("is left out: it is being deleted.")
         return None
-    if names.GENERATED_BY in subscription.annotations:
-        notes.append("is left out: OLM made it for a dependency, and would make it again.")
-        return None
+    if maker := _maker(raw, subscription):
+        return _child(subscription, maker, notes)
     manual = subscription.manual or pin_automatic
     csv = subscription.starting_csv
     if not manual:
@@ -128,7 +132,31 @@ def _operator(raw: Json, subscription: Subscription, pin_automatic: bool, notes:
     return {
         **{key: value for key, value in operator.items() if value},
         **(_rules(subscription) if manual else {}),
+        **({"approveAutomaticUpgrades": True} if not manual and subscription.declared_pin().catch_up else {}),
     }
+
+
+def _maker(raw: Json, subscription: Subscription) -> str:
+    """Who would make the Subscription again, or undo the chart's changes to it."""
+    if names.GENERATED_BY in subscription.annotations:
+        return "OLM made it for a dependency"
+    for owner in fields.objects(raw, "metadata", "ownerReferences"):
+        return f"it belongs to {fields.text(owner, 'kind')} {fields.text(owner, 'name')}"
+    if _MANAGED_BY_ACM in fields.strings(raw, "metadata", "labels"):
+        return "it belongs to a MultiClusterHub"
+    return "it is pinned that way already" if subscription.declared_pin().foreign else ""
+
+
+def _child(subscription: Subscription, maker: str, notes: list[str]) -> Json | None:
+    stated = subscription.declared_pin()
+    csv = subscription.installed_csv or stated.csv or subscription.current_csv
+    if not csv:
+        notes.append("is left out: nothing is installed or offered, so there is nothing to pin.")
+        return None
+    advice = "" if stated.hold else " Set `holdAtPin` on it, or its next upgrade will block its neighbours'."
+    notes.append(f"gets `createSubscription: false`, as {maker}.{advice}")
+    identity = {"name": subscription.package, "namespace": subscription.namespace}
+    return {**identity, "createSubscription": False, "csv": csv, **_rules(subscription)}
 
 
 def _rules(subscription: Subscription) -> Json:

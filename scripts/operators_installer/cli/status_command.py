@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from operators_installer.cli.cluster.access import open_cluster
+from operators_installer.cli.status.metrics import status_metrics
 from operators_installer.cli.status.rows import read_status
 from operators_installer.cli.status_output import status_json, status_text
 from operators_installer.cli.terminal import print_result, warn
@@ -12,6 +13,9 @@ from operators_installer.cli.terminal import print_result, warn
 
 def run(arguments: Namespace) -> int:
     reader, namespace = open_cluster(arguments)
-    rows = read_status(reader, namespace, warn)
-    print_result(arguments.output, status_json(rows), status_text(rows, namespace))
-    return 0
+    status = read_status(reader, namespace, warn)
+    if arguments.output == "prometheus":
+        print(status_metrics(status), end="")
+    else:
+        print_result(arguments.output, status_json(status), status_text(status, namespace))
+    return 1 if arguments.check and status.fails_check else 0

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from operators_installer.cli.status.rows import Row
+from operators_installer.cli.status.rows import Row, Status
 from operators_installer.cli.terminal import one_line, table
 from operators_installer.kube.resources import Json
 
 
-def status_json(rows: list[Row]) -> Json:
+def status_json(status: Status) -> Json:
     return {
         "subscriptions": [
             {
@@ -17,28 +17,40 @@ def status_json(rows: list[Row]) -> Json:
                 "name": row.subscription.name,
                 "package": row.subscription.package,
                 "channel": row.subscription.channel or None,
-                "approval": _approval(row),
+                "approval": row.approval,
                 "pinned": row.pinned or None,
                 "installed": row.installed or None,
                 "newest": row.newest or None,
+                "newerChannels": [each._asdict() for each in row.newer_channels],
                 "guard": row.guard or None,
                 **row.standing._asdict(),
+                "drifted": row.drifted,
                 "warnings": [each._asdict() for each in row.warnings],
             }
-            for row in rows
-        ]
+            for row in status.rows
+        ],
+        "csvsWithoutSubscription": [
+            {
+                "namespace": each.namespace,
+                "name": each.csv,
+                "package": each.package or None,
+                **each.standing._asdict(),
+            }
+            for each in status.orphans
+        ],
     }
 
 
-def status_text(rows: list[Row], namespace: str) -> list[str]:
-    if not rows:
+def status_text(status: Status, namespace: str) -> list[str]:
+    rows, orphans = status
+    if not (rows or orphans):
         return [f"No Subscriptions in namespace {namespace}. Try -A." if namespace else "No Subscriptions."]
     header = ("NAMESPACE", "NAME", "PINNED", "INSTALLED", "NEWEST", "STATE", "REASON")
     cells = [
         (
             row.subscription.namespace,
             row.subscription.name,
-            row.pinned or f"({_approval(row)})",
+            row.pinned or f"({row.approval})",
             row.installed,
             row.newest,
             row.standing.state,
@@ -46,6 +58,7 @@ def status_text(rows: list[Row], namespace: str) -> list[str]:
         )
         for row in rows
     ]
+    cells += ((each.namespace, "", "", each.csv, "", *each.standing[:2]) for each in orphans)
     first = 1 if namespace else 0
     lines = table(header[first:], [each[first:] for each in cells], "STATE")
     # What stops a namespace or a shared Job is said once, for all that it concerns.
@@ -53,12 +66,15 @@ def status_text(rows: list[Row], namespace: str) -> list[str]:
     for row in rows:
         notes = [row.standing.message] if row.standing.state not in ("Ready", "Unknown") else []
         notes += (f"warning: {each.reason}: {each.message}" for each in row.warnings)
-        for note in notes:
+        for note in (*notes, *_newer_channels(row)):
             concerned[note].append(f"{row.subscription.namespace}/{row.subscription.name}")
+    for each in orphans:
+        concerned[each.standing.message].append(each.namespace)
     for note, operators in concerned.items():
         lines += ["", one_line(f"{', '.join(operators)}: {note}")]
     return lines
 
 
-def _approval(row: Row) -> str:
-    return "Manual" if row.subscription.manual else "Automatic"
+def _newer_channels(row: Row) -> list[str]:
+    heads = ", ".join(f"{each.csv} in {each.channel}" for each in row.newer_channels)
+    return [f"newer in other channels: {heads}"] if heads else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Namespace
+from operators_installer.olm.model import Csv
 
 LEAD = "Drift: "
 
@@ -28,5 +29,8 @@ def drift_in(namespace: Namespace, subscription: str, state: State) -> State | N
         # OLM takes a broken CSV round its phases, and each check would report the next one as news.
         message = "It does not run. Its CSV's status, and the operator's pods, tell why."
         state = stuck(Reason.CSV_FAILED, message)
-    versions = f"the pin is {pin}, and {csvs[0].name if csvs else 'nothing'} is installed."
-    return state._replace(message=f"{LEAD}{versions} {state.message}", warnings=())
+    return state._replace(message=f"{lead(pin, next(iter(csvs), None))} {state.message}", warnings=())
+
+
+def lead(pin: str, installed: Csv | None) -> str:
+    return f"{LEAD}the pin is {pin}, and {installed.name if installed else 'nothing'} is installed."

@@ -38,7 +38,7 @@ def deprecations(operator: Operator, csv_name: str) -> list[Notice]:
 
 def guard_on_automatic(operator: Operator) -> str:
     guard = operator.guard
-    if operator.subscription.manual or not guard or not guard.guard or guard.deleting:
+    if operator.subscription.manual or operator.pin.foreign or not guard or not guard.guard or guard.deleting:
         return ""
     return (
         f"The guard {guard.name} holds this Automatic Subscription at {guard.guard.ceiling}, and no Job will "
@@ -52,5 +52,5 @@ def manual_neighbours(operator: Operator) -> str:
         return ""
     return (
         f"Beside the Manual {', '.join(manual)}, OLM makes this operator's plans Manual too, and it has no "
-        "Job to approve them. Pin it, or give it its own namespace."
+        "Job to approve them. Pin it, set `approveAutomaticUpgrades` on it, or give it its own namespace."
     )
