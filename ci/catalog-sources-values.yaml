@@ -1,6 +1,7 @@
-# The release brings a catalog.
+# The release brings a catalog. Its image never starts, which would stop OLM in the operator's namespace.
 catalogSources:
   - name: pinned
+    namespace: default
     image: registry.test/index@sha256:0000000000000000000000000000000000000000000000000000000000000000
 operatorGroups:
   - targetOwnNamespace: true

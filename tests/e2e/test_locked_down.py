@@ -11,7 +11,7 @@ from tests.support.release import CLIENT_TRANSPORT, NO_HOOKS, Release
 from tests.support.site import HELD, LOOP_OFF, linear
 
 RBAC = "rbac.authorization.k8s.io"
-BASE, HOLD, WITHOUT_HOOKS, CREATE_NAMESPACE = (
+BASE, HOLD, *OTHER_ADDITIONS = (
     role
     for name in ("role.yaml", "additions.yaml")
     for role in yaml.safe_load_all((ROOT / "examples" / "installer-role" / name).read_text())
@@ -94,7 +94,7 @@ def test_smallest_role_installs_under_a_quota_and_an_intermediate_ca(bare_site, 
 def test_additions_cover_every_optional_value(bare_site):
     home, installer = bare_site, Installer(bare_site)
     release, created = Release(home, helm="helm4"), f"{home.namespace}-created"
-    for role in BASE, HOLD, WITHOUT_HOOKS, CREATE_NAMESPACE:
+    for role in BASE, HOLD, *OTHER_ADDITIONS:
         installer.grant(role)
     home.cluster.add_catalog_source(home.namespace, "olm", home.serve(linear("demo", 1)))
     keys = {"allowDowngrade": True, "allowReinstall": True, "deleteCSVOnUninstall": True, **HELD}
@@ -102,6 +102,8 @@ def test_additions_cover_every_optional_value(bare_site):
     operator = home.operator("demo", "1.0.0", **keys, **place)
     group = {"name": created, "createNamespace": True, "targetOwnNamespace": True}
     values = {"operatorGroups": [group], "jobNamespace": home.namespace, **NO_HOOKS}
+    values["checkSchedule"] = "17 3 * * *"
+    values["catalogSources"] = [{"name": "brought", "address": home.serve(linear("other", 1))}]
     try:
         for token in "first", "second":
             flags = [*installer.flags, "--wait", "--wait-for-jobs"]

@@ -99,9 +99,9 @@ def test_shared_job_can_do_in_each_namespace_what_its_operators_there_need(
     approver, verifier = (JobProcess(site, role, "plain") for role in ("approver", "verifier"))
     here, there = read_and_report("plain", "held"), read_and_report("far")
     assert granted(verifier, site.namespace) == here
-    assert granted(approver, site.namespace) == here | APPROVE | remove_guards("plain", "held") | hold(
-        "held", "later"
-    )
+    served = "plain", "held", "follower"
+    approving = read_and_report(*served) | APPROVE | remove_guards(*served)
+    assert granted(approver, site.namespace) == approving | hold("held", "later")
     assert granted(verifier, elsewhere.namespace) == (there if together else set())
     assert granted(approver, elsewhere.namespace) == (
         there | APPROVE | REPLAN | ANY_CSV if together else set()
@@ -131,6 +131,7 @@ def test_permissions_in_one_hook_are_created_replaced_and_removed(site, elsewher
 
     release.apply(operator, **values)
     site.assert_running("demo.v1.0.0")
+    release.helm("test")
     assert {each["metadata"]["labels"]["app.kubernetes.io/component"] for each in permissions()} == {
         "uninstall"
     }
