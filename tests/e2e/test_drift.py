@@ -1,14 +1,10 @@
 """`helm test` and the scheduled check, and the other values that act around a pin."""
 
-from tests.cluster import Bundle, Package, wait_until
+from tests.cluster import wait_until
 from tests.support.release import Release
 from tests.support.site import HELD, linear, terminated
 
-SCHEDULE = {"checkSchedule": "@every 6s", "checkTimeZone": "Europe/Berlin"}
-
-
-def exit_codes(site):
-    return [terminated(pod)["exitCode"] for pod in site.pods("check")]
+SCHEDULE = {"checkSchedule": "* * * * *", "checkTimeZone": "Europe/Berlin"}
 
 
 def drift_events(site):
@@ -16,38 +12,37 @@ def drift_events(site):
 
 
 def test_drift_is_reported_and_an_upgrade_is_not(site, release):
-    site.add_catalog(
-        Package("demo", ["1.0.0", Bundle("1.1.0", operator_image="registry.test/slow-start-25"), "1.2.0"])
-    )
+    site.add_catalog(linear("demo", 3))
     release.apply(site.operator("demo", "1.0.0"), **SCHEDULE)
-    release.apply(site.operator("demo", "1.1.0"), **SCHEDULE)
-    assert "demo.v1.1.0 is installed and running" in release.helm("test")
-    assert set(exit_codes(site)) == {0}
-    assert any("CheckSkipped" in pod.log.read_text() for pod in site.pods("check"))
+    assert "demo.v1.0.0 is installed and running" in release.helm("test")
 
-    # After a slow start OLM does not resolve again by itself.
-    site.kubectl("annotate", "subscriptions.operators.coreos.com", "demo", "woken=true")
+    # With no hooks, the upgrade stays in the gap before its first Job.
+    release.apply(site.operator("demo", "1.1.0"), flags=["--no-hooks"], **SCHEDULE)
+    (cron_job,) = site.list("CronJob")
+    wait_until(lambda: "CheckSkipped" in site.log("check"), "a check to run on its schedule", timeout=120)
+    site.api.patch("CronJob", cron_job["metadata"]["name"], site.namespace, {"spec": {"suspend": True}})
+    release.apply(site.operator("demo", "1.1.0"), **SCHEDULE)
+    assert {terminated(pod)["exitCode"] for pod in site.pods("check")} == {0}
+
     plan = site.await_pending("demo.v1.2.0")
     site.api.patch("InstallPlan", plan["metadata"]["name"], site.namespace, {"spec": {"approved": True}})
-    wait_until(lambda: exit_codes(site).count(3) >= 2, "two checks to fail", timeout=120)
-    wait_until(
-        lambda: len([job for job in site.list("Job") if job["status"].get("failed")]) == 1, "one to be kept"
-    )
+    wait_until(lambda: site.phases() == {"demo.v1.2.0": "Succeeded"}, "the operator to drift")
+    assert [site.run_check(), site.run_check()] == [3, 3]
+    wait_until(lambda: sum(job["status"].get("failed", 0) for job in site.list("Job")) == 1, "one to be kept")
     for helm in "helm", "helm4":
         output = Release(site, helm=helm).helm("test", succeeds=False)
         assert "VersionMismatch: Drift: the pin is demo.v1.1.0, and demo.v1.2.0 is installed." in output
     assert site.condition("demo")["status"] == "False"
-    assert drift_events(site) == [("Warning", "VersionMismatch")]
 
     release.apply(site.operator("demo", "1.2.0"), **SCHEDULE)
-    site.api.patch("Subscription", "demo", site.namespace, {"spec": {"channel": "other"}})
-    wait_until(
-        lambda: ("Warning", "PinChanged") in drift_events(site), "the channel to be reported", timeout=90
-    )
-    site.api.patch("Subscription", "demo", site.namespace, {"spec": {"channel": "stable"}})
-    wait_until(
-        lambda: ("Normal", "Installed") in drift_events(site), "the recovery to be reported", timeout=90
-    )
+    for channel, code in ("other", 3), ("stable", 0):
+        site.api.patch("Subscription", "demo", site.namespace, {"spec": {"channel": channel}})
+        assert site.run_check() == code
+    assert sorted(drift_events(site)) == [
+        ("Normal", "Installed"),
+        ("Warning", "PinChanged"),
+        ("Warning", "VersionMismatch"),
+    ]
 
 
 def test_automatic_neighbour_is_installed_and_catches_up_from_the_releases_own_catalog(site, release):

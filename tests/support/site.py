@@ -135,6 +135,13 @@ class Site(SiteValues):
             ["kubectl", "--namespace", self.namespace, *arguments], env=self.cluster.env, check=True
         )
 
+    def run_check(self):
+        """Runs the CronJob's Job now, and returns its exit code."""
+        (cron_job,), name = self.list("CronJob"), f"check-{secrets.token_hex(4)}"
+        self.kubectl("create", "job", name, f"--from=cronjob/{cron_job['metadata']['name']}")
+        pods = wait_until(lambda: [each for each in self.pods("check") if name in each.path.name], "its pod")
+        return terminated(pods[0])["exitCode"]
+
     def follow_command_in(self, message):
         """Runs the kubectl command that a message offers."""
         command = re.search(r"`kubectl (.+?)`", message)[1]
