@@ -33,17 +33,17 @@ data:
       return (status.lastUpdated or "") < os.date("%Y-%m-%dT%H:%M:%SZ", utc_now - seconds)
     end
 
-    -- A pinned Subscription has Jobs, and only they can tell a passing fault from a lasting one.
+    -- A Subscription with a run has Jobs, and only they can tell a passing fault from a lasting one.
     local run = annotations["operators-installer/run"] or ""
     -- Only a check writes this mark. New values have another run, and a sync of the same ones takes it off first.
     if run ~= "" and annotations["operators-installer/drifted"] == run then
       return health("Degraded", annotations["operators-installer/drift"] or "The operator has drifted from its pin.")
     end
+    if run ~= "" and annotations["operators-installer/refused"] == run then
+      return health("Degraded", annotations["operators-installer/refusal"] or "A Job gave up. See its log.")
+    end
     if run ~= "" and spec.installPlanApproval == "Manual" then
       local pin = spec.startingCSV or ""
-      if annotations["operators-installer/refused"] == run then
-        return health("Degraded", annotations["operators-installer/refusal"] or "A Job gave up. See its log.")
-      end
       if installed ~= "" and installed == pin then
         return health("Healthy", "At its pin, " .. pin .. ".")
       end

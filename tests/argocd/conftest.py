@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -23,8 +25,18 @@ def app(argocd, bare_site):
 
 @pytest.fixture
 def our_health_check(argocd, cluster):
+    yield from _health_check(cluster, EXAMPLES / "argocd-cm.yaml")
+
+
+@pytest.fixture
+def released_health_check(argocd, cluster):
+    """That of chart 0.1.0, which users have copied into their Argo CD."""
+    yield from _health_check(cluster, Path(__file__).with_name("released-argocd-cm.yaml"))
+
+
+def _health_check(cluster, file):
     """It holds for the whole instance, which is safe because a cluster runs one test at a time."""
-    snippet = yaml.safe_load((EXAMPLES / "argocd-cm.yaml").read_text())
+    snippet = yaml.safe_load(file.read_text())
     cluster.api.patch("ConfigMap", "argocd-cm", NAMESPACE, snippet)
     yield
     cluster.api.patch("ConfigMap", "argocd-cm", NAMESPACE, {"data": dict.fromkeys(snippet["data"])})

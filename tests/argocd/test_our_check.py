@@ -69,3 +69,21 @@ def test_passing_resolution_failure_fails_neither_a_pinned_nor_an_automatic_oper
     app.assert_settled()
     assert site.status("follower")["installedCSV"] == "follower.v1.0.0"
     assert site.phases()["demo.v1.0.0"] == "Succeeded"
+
+
+def test_automatic_operator_that_cannot_be_installed_fails_the_sync_and_does_not_hang_it(site, app):
+    site.add_catalog(linear("demo", 2), linear("free", 2))
+    free = site.operator("free", "1.0.0", installPlanApproval="Automatic")
+    app.commit(site.operator("demo", "1.0.0"))
+    app.create()
+    assert app.sync() == "Succeeded"
+
+    app.commit(site.operator("demo", "1.0.0"), free)
+    assert app.sync() == "Failed"
+    app.await_state("Degraded")
+    assert "set `holdAtPin` on that operator" in app.subscription_health("free")["message"]
+
+    app.commit(site.operator("demo", "1.0.0", holdAtPin=True), free)
+    assert app.sync() == "Succeeded"
+    site.await_pending("free.v1.1.0")
+    app.assert_settled()

@@ -67,7 +67,7 @@ def test_job_is_told_of_every_operator_in_its_namespace(helm):
             {"subscription": "a", "csv": "a.v1.0.0", "hold-at-pin": True, **given, **in_one_pod},
             {"subscription": "b", "csv": "b.v1.0.0", **empty, **by_pods},
             {"subscription": "c", "csv": "c.v1.0.0", "other-job": True, **empty, **rules},
-            {"subscription": "d", "automatic": True, "approves": "first-install", **given},
+            {"subscription": "d", "automatic": True, "approves": "first-install", "run": run, **given},
         ]
     ]
 

@@ -57,7 +57,8 @@ def subscription(operator, operators, hooks):
     if not operator.get("selfRepair", True):
         ours["self-repair"] = "false"
     if not is_manual(operator):
-        ours = {"approves": approves(operator, operators)} if approves(operator, operators) else {}
+        marks = {key: ours[key] for key in ours.keys() & {"run", "refused"}}
+        ours = {"approves": approves(operator, operators), **marks} if approves(operator, operators) else {}
     annotations = {f"operators-installer/{key}": text for key, text in ours.items()}
     metadata = {"name": operator["name"], "namespace": operator["namespace"]}
     metadata["annotations"] = {WAVE: str(wave_of(operator)), **annotations}
@@ -123,7 +124,11 @@ def _flags(operator, role, operators):
         return (
             flags
             | {"automatic": True}
-            | ({"approves": approves(operator, operators), **repairs} if role else {})
+            | (
+                {"approves": approves(operator, operators), "run": run_of(operators), **repairs}
+                if role
+                else {}
+            )
         )
     rules = {name: operator.get(value) for value, name in SWITCHES.items()}
     rules["allow-upgrades-of"] = operator.get("allowUpgradesOf")

@@ -82,7 +82,9 @@ def test_a_childs_pin_and_guard_count_although_it_is_automatic(fake):
 
 @pytest.mark.parametrize(("approves", "warnings"), [("first-install", 1), ("upgrades", 0)])
 def test_an_automatic_operator_whose_upgrade_waits_for_a_sync_is_ready(fake, approves, warnings):
-    fake.install("demo", "1.0.0", pin="", offered="1.1.0", manual=False, annotations={"approves": approves})
+    fake.install(
+        "demo", "1.0.0", pin="", offered="1.1.0", manual=False, annotations={**OURS, "approves": approves}
+    )
     offer(fake, "1.1.0", replaces="1.0.0")
     assert (row(fake)["reason"], len(row(fake)["warnings"]), check(fake)) == ("NotPinned", warnings, 0)
 

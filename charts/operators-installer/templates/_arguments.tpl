@@ -61,7 +61,10 @@
     {{- $budget := get .budgets $job.role | default (dict "flags" dict) -}}
     {{- $more = ternary (merge (dict "run" $job.run) $budget.flags) (dict "other-job" true) (eq .team $job.team) -}}
   {{- else if and (eq $job.role "approver") (eq (toString .team) $job.team) -}}
-    {{- $more = ternary (dict "approves" .approves) (dict "approves" .approves "no-self-repair" true) .selfRepair -}}
+    {{- $more = dict "approves" .approves "run" $job.run -}}
+    {{- if not .selfRepair -}}
+      {{- $_ := set $more "no-self-repair" true -}}
+    {{- end -}}
   {{- end -}}
   {{- $pins = append $pins (merge $more .flags) -}}
 {{- end -}}

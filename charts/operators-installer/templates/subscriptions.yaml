@@ -2,12 +2,14 @@
 {{- range .resolved.operators }}
 {{- if not .foreign }}
 {{- $ours := dict "argocd.argoproj.io/sync-wave" .wave }}
-{{- if .pinned }}
+{{- if .run }}
   {{- $_ := set $ours "operators-installer/run" .run }}
   {{- /* Each sync runs hooks again, so it starts clean. An ordinary Job does not run again, so its refusal stands. */}}
   {{- if $.resolved.hooks }}
     {{- $_ := set $ours "operators-installer/refused" "" }}
   {{- end }}
+{{- end }}
+{{- if .pinned }}
   {{- /* For the approvers of other releases in this namespace, and for the command line. */}}
   {{- range $key, $value := dict
     "version" .version

@@ -110,7 +110,7 @@ def _tasks(pod: Pod, served: list[Namespace], job: OwnJob) -> dict[str, list[Tas
             task = Task(pod, each.namespace, pin, each.run, new_budget)
         else:
             task = AutomaticTask(
-                pod, each.namespace, pin, "", lambda: WhileItMoves(pod.clock.now(), job_ends)
+                pod, each.namespace, pin, each.run, lambda: WhileItMoves(pod.clock.now(), job_ends)
             )
         tasks[each.namespace].append(task)
     return tasks

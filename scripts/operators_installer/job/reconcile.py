@@ -121,7 +121,7 @@ class Reconciler:
         stay = 0.0
         for work, task, reporter in self._parts:
             if not (task.is_done or task.pin.manual):
-                reporter.event(task.shown.reason, task.shown.message, warning=True)
+                reporter.warn_of_automatic()
             elif not task.is_done:
                 reporter.publish(insist=True)
                 stay = _STAY_SECONDS if reporter.subscription() else stay

@@ -83,6 +83,13 @@ class Reporter:
             return False
         return self.publish(insist=True)
 
+    def warn_of_automatic(self) -> None:
+        state, subscription = self._task.shown, self.subscription()
+        self.event(state.reason, state.message, warning=True)
+        # Argo CD would wait for ever for an operator that is not installed.
+        if subscription and not subscription.installed_csv and state.is_problem:
+            self.mark_refusal()
+
     def mark_refusal(self) -> None:
         """For Argo CD's health check. Under Helm 4 the mark would make the next upgrade conflict."""
         subscription, run = self.subscription(), self._task.run

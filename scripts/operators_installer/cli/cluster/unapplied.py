@@ -28,8 +28,8 @@ def missed_so_far(raw: Json, release: Release | None) -> Settings:
     subscription, live = parse.subscription(raw), settings_of(raw)
     if release is None:
         manager = subscription.managers.get("installPlanApproval", "helm")
-        # The chart gives only a Manual Subscription a run.
-        was_manual = names.RUN in subscription.annotations and not manager.startswith(("helm", "argocd"))
+        is_pinned = names.RUN in subscription.annotations and names.APPROVES not in subscription.annotations
+        was_manual = is_pinned and not manager.startswith(("helm", "argocd"))
         flipped = {"installPlanApproval": "Manual"} if was_manual and not subscription.manual else {}
         return {**flipped, **_told_by_the_jobs(subscription, live)}
     wanted = release.newest.settings_for(subscription)

@@ -40,7 +40,7 @@ def pin_of(operator: Operator) -> str:
 
 
 def has_jobs(subscription: Subscription) -> bool:
-    return any(map(subscription.annotations.get, (names.RUN, names.PIN, names.APPROVES)))
+    return any(map(subscription.annotations.get, (names.RUN, names.PIN)))
 
 
 def state_of(operator: Operator) -> State:
