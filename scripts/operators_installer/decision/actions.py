@@ -16,7 +16,7 @@ from operators_installer.olm import names
 from operators_installer.olm.model import Snapshot
 from operators_installer.olm.writes import Approve, Declare, RemoveCsvs
 
-_VERDICTS = (Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.TO_REINSTALL)
+_VERDICTS = (Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.TO_REINSTALL, Phase.REINSTALL_BLOCKED)
 _EXPECTING_A_PLAN = (
     Phase.NO_SUBSCRIPTION,
     Phase.UNSEEN,
@@ -45,7 +45,7 @@ def next_actions(snapshot: Snapshot, states: Mapping[str, State]) -> list[Propos
         if proposal and isinstance(proposal.action, Approve):
             moved = {each.name for each, _ in moved_by(namespace, proposal.action.plan)}
             proposal = None if moved & unguarded else _gathering(namespace, proposal, moved, states)
-        check = repairs.wake(ours, Cause.VERDICT_NEEDS_A_CHECK) if state.phase in _VERDICTS else None
+        check = repairs.recheck(ours) if state.phase in _VERDICTS else None
         proposals += filter(None, (proposal, check))
     return sorted(proposals, key=lambda each: list(Cause).index(each.cause))
 

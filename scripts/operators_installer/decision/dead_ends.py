@@ -17,7 +17,8 @@ def assess_dead_end(ours: Operator) -> State | None:
     if blamed is not ours:
         message = f"OLM cannot resolve while the guard of {blamed.name} requires {blamed.guard_range}."
         return State(Phase.AWAITING_GUARD, Reason.WAITING_FOR_GUARD, message, blamed.name)
-    if not olm_has_seen_the_values(ours):
+    # OLM leaves an earlier failure in place while it unpacks the bundle that it has since found.
+    if not olm_has_seen_the_values(ours) or ours.subscription.complaint("BundleUnpacking"):
         return None
     if is_blamed(ours):
         return _under_a_guard(ours)

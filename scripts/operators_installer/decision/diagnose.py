@@ -187,13 +187,14 @@ def blamed_guards(ours: Operator) -> list[Operator]:
 
 
 def failure_is_over(ours: Operator) -> bool:
-    """The condition outlasts its cause: a Subscription or a replaced CSV has gone, or a guard has changed."""
+    """The condition outlasts its cause: something has gone, a guard has changed, or a CSV is recorded."""
     namespace = ours.namespace
     present = {csv.name for csv in namespace.csvs}
     guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}
     of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
     gone = ours.failure.unsatisfiable - {each.name for each in namespace.subscriptions}
-    return bool(gone or of_guards - guards) or any(
+    recorded = ours.failure.unreferenced & {each.installed_csv for each in namespace.subscriptions}
+    return bool(gone or of_guards - guards or recorded - {csv.replaces for csv in namespace.csvs}) or any(
         csv.replaces not in present for csv in being_replaced(ours)
     )
 

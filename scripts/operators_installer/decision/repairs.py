@@ -7,7 +7,7 @@ from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.olm import names
 from operators_installer.olm.model import Plan
-from operators_installer.olm.writes import Adopt, Replan, Reset, Wake
+from operators_installer.olm.writes import Adopt, Recheck, Replan, Reset, Wake
 
 
 def wake(ours: Operator, cause: Cause) -> Proposal | None:
@@ -15,6 +15,14 @@ def wake(ours: Operator, cause: Cause) -> Proposal | None:
     return (
         Proposal(cause, ours.name, Wake(ours.subscription), message, wakes=False) if ours.may_replan else None
     )
+
+
+def recheck(ours: Operator) -> Proposal | None:
+    """A busy OLM reports what it found from an older read, and no time is sure to cover its next try."""
+    if not (ours.failure.text and ours.may_replan):
+        return wake(ours, Cause.VERDICT_NEEDS_A_CHECK)
+    message = "Asked OLM to resolve the namespace again, to be sure of its failure."
+    return Proposal(Cause.VERDICT_NEEDS_A_CHECK, ours.name, Recheck(ours.subscription), message, wakes=False)
 
 
 def may_be_deleted(namespace: Namespace, plan: Plan) -> bool:

@@ -12,7 +12,8 @@ from operators_installer.olm.resources import CSVS, PLANS, SUBSCRIPTIONS
 
 _INSTALL_MODES = ("OwnNamespace", "SingleNamespace", "MultiNamespace", "AllNamespaces")
 # OLM sets these again if they still hold.
-_VERDICTS = ("InstallPlanPending", "InstallPlanFailed", "InstallPlanMissing", "ResolutionFailed")
+_OF_THE_PLAN = ("InstallPlanPending", "InstallPlanFailed", "InstallPlanMissing")
+_OF_THE_RESOLUTION = ("ResolutionFailed", "BundleUnpacking")
 
 
 class Approve(NamedTuple):
@@ -44,11 +45,19 @@ class Reset(NamedTuple):
         subscription = self.subscription
         status: Json = {"installedCSV": self.csv, "currentCSV": self.csv, "state": None}
         # Given no reference, OLM would point a generated Subscription back at the plan that made it.
-        if names.GENERATED_BY not in subscription.annotations:
-            conditions = [each for each in subscription.conditions if each.get("type") not in _VERDICTS]
-            status.update(installPlanRef=None, installplan=None, conditions=conditions)
-        body = {"metadata": {"resourceVersion": subscription.resource_version}, "status": status}
-        return [Write("patch", SUBSCRIPTIONS, subscription.name, body, "status")]
+        if names.GENERATED_BY in subscription.annotations:
+            return [_set_status(subscription, status, _OF_THE_RESOLUTION)]
+        status.update(installPlanRef=None, installplan=None)
+        return [_set_status(subscription, status, (*_OF_THE_PLAN, *_OF_THE_RESOLUTION))]
+
+
+class Recheck(NamedTuple):
+    """Takes OLM's failure away. If it comes back, it is from a resolution that began after the first."""
+
+    subscription: Subscription
+
+    def writes(self) -> list[Write]:
+        return [_set_status(self.subscription, {}, _OF_THE_RESOLUTION)]
 
 
 class Adopt(Reset):
@@ -145,7 +154,14 @@ class RemoveCsvs(NamedTuple):
         return [*noted, *(delete(CSVS, csv.name, uid=csv.uid) for csv in self.csvs)]
 
 
-Action = Union[Approve, Replan, Reset, Wake, Declare, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
+Action = Union[Approve, Replan, Reset, Recheck, Wake, Declare, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
+
+
+def _set_status(subscription: Subscription, fields: Json, dropped_conditions: tuple[str, ...]) -> Write:
+    conditions = [each for each in subscription.conditions if each.get("type") not in dropped_conditions]
+    status = {**fields, "conditions": conditions}
+    body = {"metadata": {"resourceVersion": subscription.resource_version}, "status": status}
+    return Write("patch", SUBSCRIPTIONS, subscription.name, body, "status")
 
 
 def _touch(subscription: Subscription, one_more_is_owed: bool) -> Write:
