@@ -2,10 +2,12 @@
 
 import pytest
 
+from tests.cluster import Package
+from tests.model.kube.pod import Killed
 from tests.model.kube.store import CSVS, SUBSCRIPTIONS
 from tests.model.olm.conditions import with_condition
-from tests.model.values import CLIMB, REINSTALL
-from tests.support.site import linear
+from tests.model.values import CLIMB, REINSTALL, skipping
+from tests.support.site import LOOP_OFF, deadline, linear
 
 NO_PATH = (
     "constraints not satisfiable: bundle a-pin-guard requires an operator with package: a and with version "
@@ -47,3 +49,17 @@ def test_outdated_failure_is_no_verdict(site, release, keys, words, is_unpacking
     assert reported
     assert not sync.deleted(CSVS)
     site.assert_running("a.v1.1.0")
+
+
+def test_second_check_is_not_repeated_by_every_new_pod(site, release):
+    site.add_catalog(Package("a", skipping()))
+    keys = REINSTALL | LOOP_OFF | deadline(0)
+    release.apply(site.operator("a", "1.0.0", **keys))
+
+    def at_the_check(sync):
+        return "RouteRechecked" in str(sync.writes[-1].body) and not sync.kills and Killed
+
+    sync = release.apply(site.operator("a", "1.1.0", **keys), kill=at_the_check)
+    assert (sync.kills, sync.log.count("to be sure of its failure")) == (1, 0)
+    site.assert_running("a.v1.1.0")
+    assert not site.condition("a", "RouteRechecked")

@@ -21,8 +21,14 @@ def recheck(ours: Operator) -> Proposal | None:
     """A busy OLM reports what it found from an older read, and no time is sure to cover its next try."""
     if not (ours.failure.text and ours.may_replan):
         return wake(ours, Cause.VERDICT_NEEDS_A_CHECK)
+    subscription = ours.subscription
+    question = f"OLM was asked again for {ours.guard_range}, with the values of {subscription.spec_changed}."
+    if subscription.complaint(names.RECHECKED) == question:
+        return None
     message = "Asked OLM to resolve the namespace again, to be sure of its failure."
-    return Proposal(Cause.VERDICT_NEEDS_A_CHECK, ours.name, Recheck(ours.subscription), message, wakes=False)
+    return Proposal(
+        Cause.FAILURE_NEEDS_A_CHECK, ours.name, Recheck(subscription, question), message, wakes=False
+    )
 
 
 def may_be_deleted(namespace: Namespace, plan: Plan) -> bool:

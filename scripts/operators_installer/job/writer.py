@@ -65,7 +65,10 @@ class Writer:
             now = self._clock.timestamp()
             since = stored.get("lastTransitionTime") if stored.get("status") == wanted["status"] else None
             ours = {"type": names.CONDITION, **wanted, "lastTransitionTime": since or now}
-            others = [each for each in subscription.conditions if each.get("type") != names.CONDITION]
+            outdated = (
+                (names.CONDITION, names.RECHECKED) if wanted["status"] == "True" else (names.CONDITION,)
+            )
+            others = [each for each in subscription.conditions if each.get("type") not in outdated]
             body = {
                 "metadata": {"resourceVersion": subscription.resource_version},
                 "status": {"conditions": [*others, ours], "lastUpdated": subscription.last_updated or now},

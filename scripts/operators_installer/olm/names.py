@@ -4,6 +4,7 @@ import hashlib
 
 PRODUCT = "operators-installer"
 CONDITION = "Pinned"
+RECHECKED = "RouteRechecked"  # a condition too, so that one write sets it and takes OLM's failure away
 
 # Rendered by the chart on a Subscription, so that neighbours and the command line know its rules.
 RUN = f"{PRODUCT}/run"

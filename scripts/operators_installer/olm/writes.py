@@ -46,18 +46,23 @@ class Reset(NamedTuple):
         status: Json = {"installedCSV": self.csv, "currentCSV": self.csv, "state": None}
         # Given no reference, OLM would point a generated Subscription back at the plan that made it.
         if names.GENERATED_BY in subscription.annotations:
-            return [_set_status(subscription, status, _OF_THE_RESOLUTION)]
-        status.update(installPlanRef=None, installplan=None)
-        return [_set_status(subscription, status, (*_OF_THE_PLAN, *_OF_THE_RESOLUTION))]
+            status["conditions"] = _without(subscription, *_OF_THE_RESOLUTION)
+        else:
+            conditions = _without(subscription, *_OF_THE_PLAN, *_OF_THE_RESOLUTION)
+            status.update(installPlanRef=None, installplan=None, conditions=conditions)
+        return [_set_status(subscription, status)]
 
 
 class Recheck(NamedTuple):
     """Takes OLM's failure away. If it comes back, it is from a resolution that began after the first."""
 
     subscription: Subscription
+    question: str  # tells a later pod what has been asked already
 
     def writes(self) -> list[Write]:
-        return [_set_status(self.subscription, {}, _OF_THE_RESOLUTION)]
+        note = {"type": names.RECHECKED, "status": "True", "message": self.question}
+        conditions = [*_without(self.subscription, *_OF_THE_RESOLUTION, names.RECHECKED), note]
+        return [_set_status(self.subscription, {"conditions": conditions})]
 
 
 class Adopt(Reset):
@@ -157,9 +162,11 @@ class RemoveCsvs(NamedTuple):
 Action = Union[Approve, Replan, Reset, Recheck, Wake, Declare, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
 
 
-def _set_status(subscription: Subscription, fields: Json, dropped_conditions: tuple[str, ...]) -> Write:
-    conditions = [each for each in subscription.conditions if each.get("type") not in dropped_conditions]
-    status = {**fields, "conditions": conditions}
+def _without(subscription: Subscription, *kinds: str) -> list[Json]:
+    return [each for each in subscription.conditions if each.get("type") not in kinds]
+
+
+def _set_status(subscription: Subscription, status: Json) -> Write:
     body = {"metadata": {"resourceVersion": subscription.resource_version}, "status": status}
     return Write("patch", SUBSCRIPTIONS, subscription.name, body, "status")
 
