@@ -1,10 +1,14 @@
 """Writes the generated files, or with --check fails if one is out of date."""
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
+import yaml
+
 from maintenance.job_code import job_code
+from maintenance.package import DEFAULT_IMAGE_FILE, IMAGE_KEY
 from maintenance.values_reference import values_reference
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -12,11 +16,13 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def generated_files(root: Path) -> dict[Path, str]:
     chart, package = root / "charts/operators-installer", root / "scripts/operators_installer"
+    defaults = yaml.safe_load((chart / "values.yaml").read_bytes())
     return {
         chart / "files/job-code.yaml": job_code(package),
         root / "docs/values.md": values_reference(chart),
         # So that the command line refuses what Helm would.
         package / "cli/values/values.schema.json": (chart / "values.schema.json").read_text(encoding="utf-8"),
+        root / DEFAULT_IMAGE_FILE: json.dumps(defaults[IMAGE_KEY]) + "\n",
     }
 
 

@@ -12,6 +12,8 @@ from pathlib import Path
 from maintenance.version import ROOT, VersionError, current_version
 
 IMAGE_KEY = "installPlanApproverAndVerifyJobsImage"
+# Where `mirror` learns the chart's default.
+DEFAULT_IMAGE_FILE = "scripts/operators_installer/cli/values/default-image.json"
 BY_DIGEST = re.compile(
     r"([A-Za-z0-9.-]+(:[0-9]+)?/)?([a-z0-9][a-z0-9._-]*/)*[a-z0-9][a-z0-9._-]*(:\w[\w.-]*)?@sha256:[0-9a-f]{64}",
     re.ASCII,
@@ -34,7 +36,7 @@ def package(root: Path, helm: str, image: str) -> list[Path]:
         scratch = Path(temporary)
         built = scratch / "built"
         _build_chart(root, scratch / "chart", built, helm, image)
-        _build_wheel(root, scratch / "python", built)
+        _build_wheel(root, scratch / "python", built, image)
         (root / "dist").mkdir(exist_ok=True)
         return [shutil.copyfile(file, root / "dist" / file.name) for file in sorted(built.iterdir())]
 
@@ -56,11 +58,13 @@ def _set_default_image(values: Path, image: str) -> None:
     values.write_text(text, encoding="utf-8")
 
 
-def _build_wheel(root: Path, stage: Path, built: Path) -> None:
+def _build_wheel(root: Path, stage: Path, built: Path, image: str) -> None:
     source = "scripts/operators_installer"
     shutil.copytree(root / source, stage / source, ignore=shutil.ignore_patterns("__pycache__"))
     for name in "pyproject.toml", "README.md", "LICENSE":
         shutil.copyfile(root / name, stage / name)
+    if image:
+        (stage / DEFAULT_IMAGE_FILE).write_text(json.dumps(image), encoding="utf-8")
     # Without isolation it is built by the setuptools that requirements-dev.txt pins.
     _run("the wheel", sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", built, stage)
 

@@ -51,7 +51,7 @@ def test_durations(helm):
 def test_both_refuse_what_is_no_duration(helm, text):
     with pytest.raises(ValueError, match="not a duration"):
         parse_duration(text)
-    assert "is not a duration" in helm.refusal({"operators": [operator(**{DEADLINE: text})]})
+    assert "a duration: whole seconds" in helm.refusal({"operators": [operator(**{DEADLINE: text})]})
 
 
 @pytest.mark.parametrize(

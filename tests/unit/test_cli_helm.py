@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from unittest.mock import ANY
 
 import pytest
 import yaml
@@ -170,7 +171,7 @@ def rendered_by_helm(result):
             catches_up = metadata["annotations"].get(names.APPROVES) == names.UPGRADES
             identity = metadata["name"], metadata["namespace"]
             expected.subscriptions.append(
-                chart.WantedSubscription(*identity, each["spec"], rules, catches_up=catches_up)
+                chart.WantedSubscription(*identity, each["spec"], rules, catches_up=catches_up, entry=ANY)
             )
         elif each["kind"] == "CatalogSource":
             expected = expected._replace(
@@ -285,14 +286,15 @@ REFUSED_BY_TEMPLATES = [
     one(csv="demo.v1.0.0 "),
     one(csv="demo.v1.0.0\u200b"),
     one(installPlanApproval="Automatic", holdAtPin=True),
-    one(annotations={names.HOLD: "true"}),
     one(annotations={"argocd.argoproj.io/sync-wave": -45}),
     one(annotations={"argocd.argoproj.io/sync-wave": None}),
-    one(attemptSeconds="soon"),
     one(startupGraceSeconds="99999h999999999s"),
     json.dumps({"operators": [operator(), operator(namespace=NAMESPACE)]}),
     f"operatorGroups: {{a: {{}}, b: {{name: {NAMESPACE}}}}}",
-    "installPlanApproverAndVerifyJobsExtraEnv: [{name: JOB_NAME}]",
+    *(
+        json.dumps({"operators": [operator(**keys)], "installPlanApproverAndVerifyJobsImage": None})
+        for keys in ({}, {"installPlanApproval": "Automatic", "deleteCSVOnUninstall": True})
+    ),
 ]
 
 
@@ -339,6 +341,9 @@ REFUSED_BY_SCHEMA = [
     (one(installPlanApproverRetries=-1), "installPlanApproverRetries is -1", "at least 0"),
     (one(installPlanApproverRetries=10**6), "installPlanApproverRetries is 1000000", "at most 999999"),
     (one(installPlanApproverRetries=1.5), "installPlanApproverRetries is 1.5", "a whole number"),
+    (one(annotations={names.HOLD: "true"}), f"annotations.{names.HOLD} is", "belongs to the chart"),
+    (one(attemptSeconds="5s\n"), 'attemptSeconds is "5s\\n"', "a form such as 90s"),
+    ("installPlanApproverAndVerifyJobsExtraEnv: [{name: JOB_NAME}]", "ExtraEnv[0].name is", "another name"),
     (one(labels={"a": []}), "operators[0].labels.a is a list", "text"),
     ("installPlanApproverAndVerifyJobsExtraEnv: [{value: a}]", "ExtraEnv[0].name is required", ""),
 ]

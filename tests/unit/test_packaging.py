@@ -138,6 +138,8 @@ def test_package_points_the_chart_at_an_image_and_changes_only_dist(checkout, tm
     pods = [each["spec"]["template"]["spec"] for each in rendered if each["kind"] == "Job"]
     assert [pod["containers"][0]["image"] for pod in pods] == [IMAGE] * 3
     assert "ConfigMap" in {each["kind"] for each in rendered}
+    with zipfile.ZipFile(next(checkout.folder.glob("dist/*.whl"))) as wheel:
+        assert yaml.safe_load(wheel.read("operators_installer/cli/values/default-image.json")) == IMAGE
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-{{/* What the schema cannot say, or could say only as a regular expression. Each message names the key and the fix. */}}
+{{/* What the schema cannot say. Each message names the key and the fix. */}}
 
 {{/* The keys of one operator, or of operatorDefaults, as written. Takes a dict of keys and path. */}}
 {{- define "operators-installer.checkKeys" -}}
@@ -8,17 +8,8 @@
   {{- fail (printf "%s.channel is the number %s, and YAML reads %s0 as that too. Quote it: channel: \"%s\" or \"%s0\"." $path $channel $channel $channel $channel) -}}
 {{- end -}}
 {{- range $key, $value := .keys -}}
-  {{- /* The Jobs read the same forms, in job/durations.py. */ -}}
-  {{- if and (hasSuffix "Seconds" $key) (not (regexMatch "^([0-9]{1,9}|([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?)$" (include "operators-installer.text" $value))) -}}
-    {{- fail (printf "%s.%s: %s is not a duration. Give whole seconds, or a form such as 90s or 1h30m." $path $key (toJson $value)) -}}
-  {{- end -}}
   {{- if and (hasSuffix "Seconds" $key) (gt (include "operators-installer.seconds" $value | atoi) 999999999) -}}
     {{- fail (printf "%s.%s: %s is more than 999999999 seconds. Give less; a deadline of 0 is no limit." $path $key (toJson $value)) -}}
-  {{- end -}}
-{{- end -}}
-{{- range $key, $value := .keys.annotations -}}
-  {{- if hasPrefix "operators-installer/" $key -}}
-    {{- fail (printf "%s.annotations: %s belongs to the chart. Remove it, and set the matching value." $path $key) -}}
   {{- end -}}
 {{- end -}}
 {{- end -}}
@@ -55,13 +46,5 @@
 {{- $pin := ternary $operator .own $pinned -}}
 {{- if and $pin.allowReinstall (not $pin.holdAtPin) -}}
   {{- fail (printf "%s.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false." $path) -}}
-{{- end -}}
-{{- end -}}
-
-{{- define "operators-installer.checkEnv" -}}
-{{- range $index, $variable := . -}}
-  {{- if eq (toString .name) "JOB_NAME" -}}
-    {{- fail (printf "installPlanApproverAndVerifyJobsExtraEnv[%d]: JOB_NAME belongs to the chart, as a pod finds its Job by it. Remove it." $index) -}}
-  {{- end -}}
 {{- end -}}
 {{- end -}}

@@ -54,7 +54,6 @@ template:
 
 {{/* Sets `podSettings` and `containerSettings`: the YAML that all Jobs have in common. */}}
 {{- define "operators-installer.resolvePods" -}}
-{{- include "operators-installer.checkEnv" .Values.installPlanApproverAndVerifyJobsExtraEnv -}}
 {{- $_ := set .resolved "podSettings" (include "operators-installer.podSettings" .) -}}
 {{- $_ := set .resolved "containerSettings" (include "operators-installer.containerSettings" .) -}}
 {{- end -}}

@@ -75,7 +75,7 @@ tests:
     set:
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, attemptSeconds: 5min}]
     asserts:
-      - failedTemplate: {errorPattern: 'operators\[0\].attemptSeconds: .5min. is not a duration.*90s or 1h30m'}
+      - failedTemplate: {errorPattern: 'operators.0.attemptSeconds.*a duration.*90s or 1h30m'}
   - it: accepts a duration in minutes
     set:
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, attemptSeconds: 5m}]
@@ -134,7 +134,7 @@ tests:
     set:
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, annotations: {operators-installer/hold-at-pin: "true"}}]
     asserts:
-      - failedTemplate: {errorPattern: 'operators\[0\].annotations: operators-installer/hold-at-pin belongs to the chart. Remove it'}
+      - failedTemplate: {errorPattern: 'operators.0.annotations.*hold-at-pin.*removed, as it belongs to the chart'}
   - it: accepts a similar annotation
     set:
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0, annotations: {example.test/hold-at-pin: "true"}}]
@@ -180,7 +180,7 @@ tests:
       installPlanApproverAndVerifyJobsExtraEnv: [{name: JOB_NAME, value: mine}]
       operators: [{name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}]
     asserts:
-      - failedTemplate: {errorPattern: 'ExtraEnv\[0\]: JOB_NAME belongs to the chart.*Remove it'}
+      - failedTemplate: {errorPattern: 'ExtraEnv.0.name.*JOB_NAME belongs to the chart'}
   - it: accepts another variable
     set:
       installPlanApproverAndVerifyJobsExtraEnv: [{name: JOB_OWNER, value: mine}]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.chart_checks import (
-    check_env,
+    check_image,
     check_keys,
     check_operator,
     is_foreign,
@@ -45,6 +45,11 @@ class WantedSubscription(NamedTuple):
     rules: dict[str, str]  # annotations
     foreign: bool = False  # the chart does not render it, and `spec` is only what the values hint at
     catches_up: bool = False  # it is Automatic, and the approver approves its upgrades
+    entry: str | int = 0  # its key or index in `operators`
+
+    @property
+    def is_pinned(self) -> bool:
+        return bool(self.spec["installPlanApproval"] == "Manual")
 
 
 class WantedGroup(NamedTuple):
@@ -63,7 +68,6 @@ def render(values: Json, release_namespace: str) -> Rendered:
     from operators_installer.cli.values.schema import check_values  # jsonschema is slow to import
 
     check_values(values)
-    check_env(values)
     defaults = values.get("operatorDefaults") or {}
     check_keys(defaults, "operatorDefaults")
     rendered = Rendered([], {})
@@ -75,33 +79,32 @@ def render(values: Json, release_namespace: str) -> Rendered:
                 f"{path}.name: {identity} is already {first}. A namespace has one {rule}: remove one of them."
             )
 
-    for path, own in _entries(values, "operators"):
+    for path, key, own in _entries(values, "operators"):
         check_keys(own, path)
         layers = (defaults, own)
         operator = {key: value for layer in layers for key, value in layer.items() if value is not None}
         check_operator(operator, own, path)
-        wanted = _subscription(operator, release_namespace)
+        check_image(values, operator)
+        wanted = _subscription(operator, release_namespace)._replace(entry=key)
         claim(f"{wanted.namespace}/{wanted.name}", path, "Subscription for each package")
         rendered.subscriptions.append(wanted)
-    for path, own in _entries(values, "operatorGroups"):
+    for path, _, own in _entries(values, "operatorGroups"):
         group = _group(own, release_namespace)
         claim(group.name, path, "OperatorGroup")
         rendered.groups[group.name] = group
     catalogs = set()
-    for path, own in _entries(values, "catalogSources"):
+    for path, _, own in _entries(values, "catalogSources"):
         namespace = as_text(own.get("namespace")) or release_namespace
         claim(f"{namespace}/{own['name']}", path, "CatalogSource of each name")
         catalogs.add((own["name"], namespace))
     return rendered._replace(catalogs=frozenset(catalogs))
 
 
-def _entries(values: Json, key: str) -> Iterator[tuple[str, Json]]:
+def _entries(values: Json, key: str) -> Iterator[tuple[str, str | int, Json]]:
     entries = values.get(key) or []
-    if isinstance(entries, dict):
-        named = [(f"{key}.{name}", entries[name]) for name in sorted(entries)]
-    else:
-        named = [(f"{key}[{index}]", entry) for index, entry in enumerate(entries)]
-    return ((path, entry) for path, entry in named if entry is not None)
+    for place, entry in sorted(entries.items()) if isinstance(entries, dict) else enumerate(entries):
+        if entry is not None:
+            yield f"{key}[{place}]" if isinstance(place, int) else f"{key}.{place}", place, entry
 
 
 def _subscription(operator: Json, release_namespace: str) -> WantedSubscription:

@@ -1,4 +1,4 @@
-"""The refusals of the chart's templates/_checks.tpl, in the same words. Tests compare the two."""
+"""What no schema can say: the refusals of the chart's templates, in the same words. Tests compare the two."""
 
 from __future__ import annotations
 
@@ -6,24 +6,24 @@ import json
 import re
 
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.values.image import IMAGE_KEY
 from operators_installer.cli.values.scalars import as_text
 from operators_installer.decision.durations import parse_duration
 from operators_installer.kube.resources import Json
-from operators_installer.olm import names
 
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 _PERMISSIONS_WAVE = -45
-_EXTRA_ENV = "installPlanApproverAndVerifyJobsExtraEnv"
 _MAX_SECONDS = 999_999_999
 
 
-def check_env(values: Json) -> None:
-    for index, variable in enumerate(values.get(_EXTRA_ENV) or []):
-        if variable["name"] == "JOB_NAME":
-            raise CliError(
-                f"{_EXTRA_ENV}[{index}]: JOB_NAME belongs to the chart, as a pod finds its Job by it. "
-                "Remove it."
-            )
+def check_image(values: Json, operator: Json) -> None:
+    has_job = (
+        is_pinned(operator)
+        or operator.get("approveAutomaticUpgrades")
+        or operator.get("deleteCSVOnUninstall")
+    )
+    if has_job and values.get(IMAGE_KEY, "") is None:
+        raise CliError(f"{IMAGE_KEY} is required: give an image with Python 3.9 or newer.")
 
 
 def check_keys(keys: Json, path: str) -> None:
@@ -34,13 +34,11 @@ def check_keys(keys: Json, path: str) -> None:
             f"{path}.channel is the number {channel}, and YAML reads {channel}0 as that too. "
             f'Quote it: channel: "{channel}" or "{channel}0".'
         )
-    for key in sorted(keys):
-        if key.endswith("Seconds"):
-            _check_duration(as_text(keys[key]), f"{path}.{key}")
-    for key in sorted(keys.get("annotations") or {}):
-        if key.startswith(f"{names.PRODUCT}/"):
+    for key in sorted(each for each in keys if each.endswith("Seconds")):
+        if parse_duration(as_text(keys[key]) or "0") > _MAX_SECONDS:
             raise CliError(
-                f"{path}.annotations: {key} belongs to the chart. Remove it, and set the matching value."
+                f"{path}.{key}: {json.dumps(keys[key])} is more than {_MAX_SECONDS} seconds. "
+                "Give less; a deadline of 0 is no limit."
             )
 
 
@@ -98,18 +96,4 @@ def _check_reinstall(keys: Json, path: str) -> None:
         raise CliError(
             f"{path}.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the "
             "pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false."
-        )
-
-
-def _check_duration(text: str, path: str) -> None:
-    shown = json.dumps(text[:80])
-    try:
-        seconds = parse_duration(text)
-    except ValueError:
-        raise CliError(
-            f"{path}: {shown} is not a duration. Give whole seconds, or a form such as 90s or 1h30m."
-        ) from None
-    if seconds > _MAX_SECONDS:
-        raise CliError(
-            f"{path}: {shown} is more than {_MAX_SECONDS} seconds. Give less; a deadline of 0 is no limit."
         )

@@ -24,6 +24,7 @@ _TYPES = {
     "object": "a map",
 }
 _LIMITS = {
+    "const": "{}",  # the schema words its advice as one, so that Helm prints it too
     "minimum": "at least {}",
     "maximum": "at most {}",
     "maxLength": "at most {} characters long",
