@@ -1,5 +1,6 @@
 import pytest
 
+from tests.unit.repository import Repository
 from tests.unit.test_cli_requests import FakeCluster
 
 
@@ -10,3 +11,8 @@ def fake(tmp_path, capsys):
         cluster.add_group()
         cluster.add_package("demo")
         yield cluster
+
+
+@pytest.fixture
+def repository(tmp_path, capsys):
+    return Repository(tmp_path, capsys)

@@ -106,7 +106,6 @@ def test_each_value_changes_in_the_last_file_that_sets_it():
         ("operators: [{channel: &c s}]\nglobal: {other: *c}", "shared with global.other"),
         ("operatorDefaults: {channel: &c s}\noperators: [{channel: *c}]", "with operatorDefaults.channel"),
         ("operatorDefaults: {channel: s}\noperators: [{}, {}]", "from operatorDefaults"),
-        ("operators: [{channel: null}]", "set no `channel`"),
     ],
 )
 def test_what_others_share_is_left_alone(text, phrase):

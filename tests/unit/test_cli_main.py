@@ -17,6 +17,8 @@ from tests.support.paths import ROOT
 from tests.unit.test_cli_helm import LAUGHS
 from tests.unit.test_cli_requests import FakeCluster
 
+COMMANDS = "status", "versions", "update", "plan", "mirror", "export"
+
 
 @pytest.fixture
 def fake(tmp_path, capsys):
@@ -36,14 +38,14 @@ def test_version_needs_only_the_standard_library_of_python_3_9():
     assert (result.returncode, result.stdout) == (0, f"operators-installer {__version__}\n")
 
 
-@pytest.mark.parametrize("command", [(), ("status",), ("plan",), ("export",)])
+@pytest.mark.parametrize("command", [(), *zip(COMMANDS)])
 def test_help_has_examples_that_parse_and_loads_no_client(command):
     result = run_process(*command, "--help", python=(sys.executable, "-X", "importtime"))
     assert result.returncode == 0
     assert "kubernetes" not in result.stderr
     examples = re.findall(r"^  operators-installer ([^>\n]*)", result.stdout, re.MULTILINE)
     commands = {parse_arguments(shlex.split(each)).command for each in examples}
-    assert commands == set(command or ("status", "plan", "export"))
+    assert commands == set(command or COMMANDS)
 
 
 @pytest.mark.parametrize(

@@ -42,14 +42,14 @@ class _Commands:
 def parse_arguments(argv: list[str] | None) -> Namespace:
     parser = _Parser(
         prog=PRODUCT,
-        description="Shows, previews and exports the pins of OLM operators. It only reads the cluster.",
+        description="Shows, raises and checks the pins of OLM operators. It only reads the cluster.",
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"{PRODUCT} {__version__}")
     _add_cluster_options(parser)
     commands = _Commands(parser)
-    for add_command in _add_status, _add_plan, _add_export:
+    for add_command in _add_status, _add_versions, _add_update, _add_plan, _add_mirror, _add_export:
         add_command(commands)
     parser.epilog = _examples(*commands.first_examples)
     return parser.parse_args(argv, Namespace(kubeconfig=None, context=None, namespace=None))
@@ -95,6 +95,66 @@ def _add_export(commands: _Commands) -> None:
     _add_all_namespaces(command)
 
 
+def _add_versions(commands: _Commands) -> None:
+    command = commands.add(
+        "versions",
+        "list a package's channels and CSVs, and which of them can be reached",
+        "versions cert-manager -n cert-manager",
+        "versions cert-manager --catalog community=./catalog --from values.yaml",
+    )
+    command.add_argument("package", metavar="PACKAGE")
+    _add_catalog(command)
+    installed = command.add_mutually_exclusive_group()
+    installed.add_argument("--installed", metavar="CSV", help="take this CSV for what is installed")
+    installed.add_argument(
+        "--from",
+        dest="old_values",
+        action="append",
+        metavar="FILE",
+        help="take the pin of these values for what is installed; repeatable",
+    )
+    _add_reading_options(command)
+    _add_output(command, "json")
+
+
+def _add_update(commands: _Commands) -> None:
+    command = commands.add(
+        "update",
+        "raise the pins in values files to the newest versions that one sync can reach",
+        "update -f values.yaml --catalog community=./catalog",
+        "update -f values.yaml --catalog community=./catalog --level minor --dry-run cert-manager",
+    )
+    add = command.add_argument
+    add("names", nargs="*", metavar="NAME", help="raise only these packages, and what they require")
+    _add_values_options(command)
+    _add_catalog(command, required=True)
+    add(
+        "--level",
+        choices=("patch", "minor", "major"),
+        default="patch",
+        help="the highest part of a version that may change; default: patch",
+    )
+    add("--dry-run", action="store_true", help="change no file")
+    _add_output(command, "json", "markdown")
+
+
+def _add_mirror(commands: _Commands) -> None:
+    command = commands.add(
+        "mirror",
+        "print an ImageSetConfiguration for oc-mirror v2, with all that the values need",
+        "mirror -f values.yaml --from old.yaml --catalog community=example.com/index:v1 > images.yaml",
+    )
+    _add_values_options(command)
+    _add_from(command)
+    _add_catalog(command, required=True)
+    command.add_argument(
+        "--catalog-image",
+        action="append",
+        metavar="NAME=IMAGE",
+        help="the image to mirror, where --catalog NAME is a folder or a file; repeatable",
+    )
+
+
 def _add_values_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add(
@@ -105,6 +165,11 @@ def _add_values_options(command: ArgumentParser) -> None:
         metavar="FILE",
         help="a values file, or - for standard input; later ones win, as in Helm",
     )
+    _add_reading_options(command)
+
+
+def _add_reading_options(command: ArgumentParser) -> None:
+    add = command.add_argument
     add("--values-key", metavar="KEY", help="this chart's key in a parent's values: a, or a.b")
     add(
         "--helm-version",
@@ -154,7 +219,7 @@ def _add_cluster_options(parser: ArgumentParser) -> None:
         default=SUPPRESS,
         type=_namespace,
         metavar="NAME",
-        help="for plan, the release's namespace; default: the context's",
+        help="with values, the release's namespace; default: the context's",
     )
 
 

@@ -6,14 +6,12 @@ import argparse
 import textwrap
 from collections.abc import Callable
 
-import yaml
-
 from operators_installer.cli.cluster.access import open_cluster
 from operators_installer.cli.cluster.reader import Forbidden, Reader
 from operators_installer.cli.terminal import warn
 from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
 from operators_installer.cli.values.chart_checks import SYNC_WAVE, wave_suits_the_jobs
-from operators_installer.cli.values.scalars import stays_text
+from operators_installer.cli.values.dumping import dump
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
@@ -70,12 +68,12 @@ def export_values(reader: Reader, namespace: str, pin_automatic: bool, warn: Cal
     if not operators and not renamed:
         warn(f"there is nothing to export in {f'namespace {namespace}' if namespace else 'any namespace'}.")
 
-    text = _dump({"operators": operators}) if operators or not renamed else "operators:\n"
+    text = dump({"operators": operators}) if operators or not renamed else "operators:\n"
     if renamed:
         text += "# Each of these has a Subscription of another name, which must be deleted first.\n"
-        text += textwrap.indent(_dump(renamed), "# ", lambda line: True)
+        text += textwrap.indent(dump(renamed), "# ", lambda line: True)
     groups = _groups(reader, namespace, {each["namespace"] for each in operators + renamed}, warn)
-    return text + (_dump({"operatorGroups": groups}) if groups else "")
+    return text + (dump({"operatorGroups": groups}) if groups else "")
 
 
 def _csvs(reader: Reader, namespace: str, warn: Callable[[str], None]) -> dict[str, list[Csv]]:
@@ -214,19 +212,3 @@ def _groups(reader: Reader, namespace: str, in_use: set[str], warn: Callable[[st
             }
             groups.append({key: value for key, value in group.items() if value})
     return groups
-
-
-class _Dumper(yaml.SafeDumper):
-    """Also quotes what only Helm would take for something else than text, such as y, 1e3 and 08."""
-
-
-def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    style = None if stays_text(text) and text.isprintable() else '"'
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _represent_text)
-
-
-def _dump(value: object) -> str:
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, width=1_000_000)

@@ -13,6 +13,7 @@ from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
 from operators_installer.olm.model import Catalog, CatalogKey, Snapshot, Subscription
 from operators_installer.olm.packages import read_packages
+from operators_installer.olm.resources import PACKAGES
 
 _PATIENCE_SECONDS = 12
 
@@ -74,9 +75,27 @@ class Catalogs:
         return {}
 
 
+def in_any_catalog(reader: Reader, namespace: str, package: str) -> tuple[list[Json], list[str]]:
+    """Its PackageManifest from each catalog in sight. If there is none, the names of all packages."""
+
+    def name_of(raw: Json) -> str:
+        return fields.text(raw, "status", "packageName")
+
+    api = reader.api(namespace).within(_PATIENCE_SECONDS)
+    try:
+        found = api.list(PACKAGES, dict, fieldSelector=f"metadata.name={package}").items
+        found.sort(key=lambda raw: fields.text(raw, "status", "catalogSource"))
+        return found, [] if found else api.list(PACKAGES, name_of).items
+    except ApiError as error:
+        raise explain(error, namespace) from error
+
+
 def _package(raw: Json) -> _Package:
-    skip_ranges = {
+    return _Package(parse.catalog(raw), head_skip_ranges(raw))
+
+
+def head_skip_ranges(raw: Json) -> dict[str, str]:
+    return {
         fields.text(each, "currentCSV"): fields.text(each, "currentCSVDesc", "annotations", "olm.skipRange")
         for each in fields.objects(raw, "status", "channels")
     }
-    return _Package(parse.catalog(raw), skip_ranges)

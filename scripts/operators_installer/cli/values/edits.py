@@ -49,10 +49,8 @@ class Editor:
         return self._files[self._place(entry, key).file].path
 
     def obstacle(self, entry: EntryKey, key: str) -> str:
-        """Why this value cannot be changed for this operator alone, if it cannot."""
+        """Why this value, which is set, cannot be changed for this operator alone, if it cannot."""
         fix = f"Give the entry a `{key}` of its own."
-        if self.value(entry, key) is None:
-            return f"The values set no `{key}`. {fix}"
         heirs = (each for each, own in self._entries.items() if own.get(key) is None and each != entry)
         if self._entries[entry].get(key) is None and next(heirs, None) is not None:
             return f"Its `{key}` comes from operatorDefaults, which other operators share. {fix}"

@@ -1,0 +1,1 @@
+"""What an air-gapped cluster needs of a catalog."""

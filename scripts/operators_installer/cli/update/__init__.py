@@ -1,0 +1,1 @@
+"""Which pins can be raised, and how far."""

@@ -1,0 +1,1 @@
+"""A package's versions, as seen from the one that is installed."""
