@@ -54,10 +54,10 @@ test-image: $(VENV) ## Build the image on a local base and run it against the cl
 
 .PHONY: test-catalog
 test-catalog: WORKERS = 3
-test-catalog: $(VENV) ## Run a sample of the upgrades of the file-based catalog DIR on real OLM (SEED=1 COUNT=60 WORKERS=3)
-	$(if $(DIR),,$(error usage: make test-catalog DIR=path [SEED=1] [COUNT=60] [WORKERS=3]))
+test-catalog: $(VENV) ## Compare predicted routes with real OLM, for the file-based catalog DIR or GENERATED=40 graphs
+	$(if $(DIR)$(GENERATED),,$(error usage: make test-catalog [DIR=path [COUNT=60]] [GENERATED=40] [SEED=1] [WORKERS=3]))
 	PYTHONPATH=scripts $(BIN)/python -m tests.catalog $(if $(SEED),--seed="$$SEED") $(if $(COUNT),--count="$$COUNT") \
-		--workers="$(WORKERS)" -- "$$DIR"
+		$(if $(GENERATED),--generated="$$GENERATED") --workers="$(WORKERS)" $(if $(DIR),-- "$$DIR")
 
 bench: $(VENV) ## Measure the figures of docs/performance.md (ONLY="hops memory" for some, RUNS=3)
 	$(BIN)/python -m tests.bench $(if $(RUNS),--runs="$$RUNS") $(ONLY)

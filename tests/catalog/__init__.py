@@ -1,1 +1,1 @@
-"""Upgrades over the graphs of any file-based catalog, on real OLM. See docs/local-cluster.md."""
+"""Compares the routes that the command line predicts with what OLM does. See docs/local-cluster.md."""

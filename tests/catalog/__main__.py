@@ -1,7 +1,6 @@
-"""`make test-catalog`: runs a sample of a catalog's upgrades on a few clusters, and counts the verdicts."""
+"""`make test-catalog`: runs upgrades on a few clusters, and compares each with its predicted route."""
 
 import argparse
-import random
 import shutil
 import signal
 import sys
@@ -13,18 +12,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
 
-from tests.catalog.dependencies import Dependencies
-from tests.catalog.graph import read_graphs
+from operators_installer.cli.catalog.loading import load_catalogs
+from operators_installer.cli.errors import CliError
+from tests.catalog.cases import SOURCE
+from tests.catalog.generated import generate
+from tests.catalog.real_stage import real_stage
 from tests.catalog.stand_ins import serving_stand_ins
-from tests.catalog.trial import REACHED, REFUSED, VALUES, WRONG, Result, try_upgrade
-from tests.catalog.upgrades import KINDS, NEARBY, nearby_upgrades, sample
+from tests.catalog.trial import VERDICTS, WRONG, Result, try_case
+from tests.catalog.upgrades import sample
 from tests.cluster import Cluster, ClusterError
 from tests.cluster.catalogs.reader import read_catalog
 from tests.support.paths import ROOT
 
 LOGS = ROOT / "build" / "test-catalog"
 AT_ONCE = 2  # on each cluster. More would only wait for OLM's 5 requests a second.
-OFFERS_FOLLOWED = 1 / 3
 
 
 def positive(text):
@@ -35,102 +36,99 @@ def positive(text):
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python -m tests.catalog", description=__doc__)
-    parser.add_argument("folder", metavar="DIR", type=Path, help="a file-based catalog")
-    parser.add_argument("--seed", default="1", help="the same seed and catalog give the same sample")
-    parser.add_argument("--count", type=positive, default=60, help="upgrades to run")
+    parser.add_argument("folder", metavar="DIR", nargs="?", type=Path, help="a file-based catalog")
+    parser.add_argument("--seed", default="1", help="the same seed and catalog give the same cases")
+    parser.add_argument("--count", type=positive, default=60, help="upgrades to take from DIR")
+    parser.add_argument("--generated", type=positive, default=0, help="graphs to make up")
     parser.add_argument("--workers", type=positive, default=3, help="clusters to run them on")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if not (arguments.folder or arguments.generated):
+        parser.error("give DIR, --generated, or both")
+    return arguments
 
 
-def choose_upgrades(blobs, arguments):
-    dependencies = Dependencies(read_graphs(blobs))
-    for name, why in dependencies.left_out.items():
-        print(f"Left out {name}: {why}.")
-    nearby = [upgrade for graph in dependencies.usable.values() for upgrade in nearby_upgrades(graph)]
-    possible = [upgrade for upgrade in nearby if not dependencies.must_move(upgrade.span)]
-    if len(possible) < len(nearby):
-        print(f"Left out {len(nearby) - len(possible)} upgrades that would have to move a dependency too.")
-    if not possible:
-        raise ClusterError(f"{arguments.folder} has no package with two versions that can be installed")
-    upgrades = sample(possible, arguments.count, arguments.seed)
-    packages = {upgrade.graph for upgrade in upgrades}
+def sample_of(folder, count, seed):
+    catalogs = load_catalogs([f"{SOURCE}={folder}"], None)
+    cases = sample(catalogs, count, seed)
+    if not cases:
+        raise ClusterError(f"{folder} has no package with two versions that can be installed")
+    packages = {case.after[0]["name"] for case in cases}
     print(
-        f"Seed {arguments.seed}: {len(upgrades)} of the {len(possible)} upgrades between versions at most "
-        f"{NEARBY} apart, in {len(packages)} of {len(dependencies.usable)} packages.\n"
-        f"Each runs once through Helm, with {', '.join(VALUES)}.\n"
-        "One that is refused runs again with allowReinstall."
+        f"Seed {seed}: {len(cases)} upgrades in {len(packages)} of {len(catalogs[SOURCE].packages)} packages."
     )
-    return upgrades
+    return cases
 
 
-def run_all(sources, upgrades, seed):
+def run_all(sources, cases):
     """Prints each result as it comes. sources has each cluster's CatalogSource."""
-    chance, places, results = random.Random(seed), SimpleQueue(), {}
+    places, results = SimpleQueue(), {}
     for place in [*sources.items()] * AT_ONCE:
         places.put(place)
 
-    def run(upgrade, follow_offer):
+    def run(number, case):
         place = places.get()
         try:
-            return try_upgrade(*place, upgrade, follow_offer)
-        except Exception as error:  # it counts against this upgrade, and the others go on
+            with real_stage(*place, case) as stage:
+                result = try_case(stage, case, way=number)
+                result.log = stage.describe()
+                return result
+        except Exception as error:  # it counts against this case, and the others go on
             return Result(WRONG, [f"the test broke: {error!r}"], log=traceback.format_exc())
         finally:
             places.put(place)
 
     pool = ThreadPoolExecutor(places.qsize())
     try:
-        runs = {pool.submit(run, each, chance.random() < OFFERS_FOLLOWED): each for each in upgrades}
+        runs = {pool.submit(run, number, case): (number, case) for number, case in enumerate(cases, 1)}
         for ended in as_completed(runs):
-            upgrade = runs[ended]
-            results[upgrade] = ended.result()
-            report(upgrades.index(upgrade) + 1, upgrade, results[upgrade])
+            number, case = runs[ended]
+            results[case] = ended.result()
+            report(number, case, results[case])
     finally:
         pool.shutdown(cancel_futures=True)  # after an interrupt too, no Helm may outlive its cluster
     return results
 
 
-def report(number, upgrade, result):
-    line = f"{number:>3} {upgrade.kind:<8} {upgrade}: {result.verdict}: {'; '.join(result.steps)}"
+def report(number, case, result):
+    line = f"{number:>3} {case.kind:<11} {case}: {result.verdict}: {'; '.join(result.steps)}"
     print(line)
     if result.verdict == WRONG:
         LOGS.mkdir(parents=True, exist_ok=True)
-        (LOGS / f"{number}.log").write_text(f"{line}\n{result.log}")
+        (LOGS / f"{number}.log").write_text(f"{line}\n{case.packages}\n{result.log}")
 
 
 def print_counts(results):
-    counts = Counter((upgrade.kind, result.verdict) for upgrade, result in results.items())
-    totals = Counter(result.verdict for result in results.values())
-    verdicts = (REACHED, REFUSED, WRONG)
-    rows = [("", verdicts), *((kind, [counts[kind, each] for each in verdicts]) for kind in KINDS)]
-    print()
-    for title, cells in [*rows, ("all", [totals[each] for each in verdicts])]:
-        print(f"{title:<8}" + "".join(f"{cell:>20}" for cell in cells))
-    followed = sum(result.followed_offer for result in results.values())
-    if totals[REFUSED]:
-        print(
-            f"\nAll {totals[REFUSED]} that were refused truthfully then reached the pin with allowReinstall,"
-            f"\nand {followed} of them, repeated in a new namespace, reached the version that was offered."
-        )
+    counts = Counter()
+    for case, result in results.items():
+        for row in case.kind, "guarded" if case.is_guarded else "not guarded", "all":
+            counts[row, result.verdict] += 1
+    print(f"\n{'':<12}" + "".join(f"{each:>18}" for each in VERDICTS))
+    for row in (*dict.fromkeys(sorted(case.kind for case in results)), "guarded", "not guarded", "all"):
+        print(f"{row:<12}" + "".join(f"{counts[row, each]:>18}" for each in VERDICTS))
+    followed = sum(result.followed_a_way for result in results.values())
+    print(f"\nAfter {followed} of the refusals, a way on that was offered was followed, and agreed too.")
 
 
 def main():
     arguments, began = parse_arguments(), time.monotonic()
-    blobs = read_catalog(arguments.folder.expanduser().absolute())
-    upgrades = choose_upgrades(blobs, arguments)
+    folder = arguments.folder and arguments.folder.expanduser().absolute()
+    blobs = read_catalog(folder) if folder else []
+    cases = generate(arguments.generated, arguments.seed)
+    cases += sample_of(folder, arguments.count, arguments.seed) if folder else []
     shutil.rmtree(LOGS, ignore_errors=True)
     with ExitStack() as stack:
         sources = {}
-        for worker in range(min(arguments.workers, len(upgrades))):
+        for worker in range(min(arguments.workers, len(cases))):
             cluster = Cluster(ROOT / f".cluster-catalog-{worker}")
             cluster.down()  # a killed run may have left its catalog there
             stack.callback(cluster.down)
-            sources[cluster] = stack.enter_context(serving_stand_ins(cluster.ensure_up(), blobs))
-        results = run_all(sources, upgrades, arguments.seed)
+            cluster.ensure_up()
+            sources[cluster] = stack.enter_context(serving_stand_ins(cluster, blobs)) if blobs else {}
+        results = run_all(sources, cases)
     print_counts(results)
     print(f"It took {time.monotonic() - began:.0f} s with WORKERS={len(sources)}.")
     if any(result.verdict == WRONG for result in results.values()):
-        sys.exit(f"error: some went wrong. Their logs are in {LOGS}")
+        sys.exit(f"error: some disagreed. Their logs are in {LOGS}")
 
 
 if __name__ == "__main__":
@@ -138,7 +136,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the clusters are stopped
     try:
         main()
-    except ClusterError as error:
+    except (ClusterError, CliError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

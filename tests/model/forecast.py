@@ -8,7 +8,7 @@ from tests.model.chart import HOPS, wave_of
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, name_of, status_of
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.csvs import seconds_to_start
-from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
+from tests.model.routes import channel_of, csvs_of, is_past, pin_of, route_of
 
 
 def are_good(site, values):
@@ -63,7 +63,7 @@ def _can_reach(site, operator, pin):
         return True
 
     channel = channel_of(site.world, operator)
-    route = climb(channel, installed, pin, held=operator.get("holdAtPin"))
+    route = route_of(channel, installed, pin, held=operator.get("holdAtPin"))
     # While a dependency lags behind, OLM takes a shorter step than it otherwise would.
     between = [each for each in channel if is_past(each, installed) and is_past(pin, each)]
     steps = between if pin.requires else [each for each in route if each != pin]

@@ -10,7 +10,7 @@ from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import condition
 from tests.model.olm.csvs import seconds_to_start
 from tests.model.olm.plans import planned_csvs
-from tests.model.routes import channel_of, climb, csvs_of, is_past, pin_of
+from tests.model.routes import channel_of, csvs_of, is_past, pin_of, route_of
 
 
 class Oracle:
@@ -171,7 +171,7 @@ class Oracle:
             return "it is the pin, and healthy"
         if not operator.get("allowReinstall"):
             return "it is healthy and below the pin"
-        route = climb(channel_of(self._world, operator), doomed, pin, held=True)
+        route = route_of(channel_of(self._world, operator), doomed, pin, held=True)
         if route and (operator.get(HOPS) or route[-1] == pin):
             return f"OLM can go on to {route[0].name}"
         return ""

@@ -1,6 +1,7 @@
 """Where an operator is, and where OLM's upgrades lead from there."""
 
 from operators_installer.cli.catalog.entries import candidates
+from operators_installer.cli.catalog.graph import climb
 from tests.model.kube.store import CSVS, is_deleting
 from tests.model.olm.catalogs import entry_of
 
@@ -27,19 +28,9 @@ def pin_of(world, operator):
     return next((each for each in channel_of(world, operator) if each.name == operator["csv"]), None)
 
 
-def climb(channel, start, pin, held):
-    """The versions that OLM installs after `start`, as far as they do not pass the pin."""
-    route, current = [], start
-    while current.name != pin.name:
-        offers = [each for each in candidates(channel) if each.succeeds(current)]
-        if held:
-            offers = [each for each in offers if not is_past(each, pin)]
-        if not offers or not (offers[0].name == pin.name or is_past(pin, offers[0])):
-            break
-        current = offers[0]
-        route.append(current)
-    return route
+def route_of(channel, start, pin, held):
+    return climb(candidates(channel), start, pin, held)
 
 
 def is_past(entry, other):
-    return entry.semver > other.semver
+    return entry.name != other.name and entry.age > other.age

@@ -103,11 +103,8 @@ class FakeCluster:
             return self.failures[path[-1]], {"message": self.failure_message}
         if path[-1] == "packagemanifests":
             name = query.get("fieldSelector", "").removeprefix("metadata.name=")
-            known = (
-                self.packages
-                if query.get("labelSelector", "catalog=catalog,").startswith("catalog=catalog,")
-                else []
-            )
+            catalog = query.get("labelSelector", "").partition(",")[0].removeprefix("catalog=")
+            known = [p for p in self.packages if catalog in ("", p["status"].get("catalogSource", "catalog"))]
             return 200, {"items": [each for each in known if name in ("", each["status"]["packageName"])]}
         namespace = path[-2] if path[-3] == "namespaces" else ""
         if (path[-1], namespace) in self.failures:

@@ -78,9 +78,17 @@ def _add_plan(commands: _Commands) -> None:
         "say what a sync of values files would do to each operator",
         "plan -f values.yaml -f production.yaml -n operators",
         "plan -f umbrella/values.yaml --values-key operators-installer -o json",
+        "plan -f values.yaml --from old.yaml --catalog redhat-operators=./catalog",
         more="Exits with 0 for no change, 2 for changes, and 1 for a refusal or an error.",
     )
     _add_values_options(command)
+    _add_from(command)
+    _add_catalog(command)
+    command.add_argument(
+        "--release",
+        metavar="NAME",
+        help="the release whose removed operators to show; default: the one that has these Subscriptions",
+    )
     _add_output(command, "json")
 
 

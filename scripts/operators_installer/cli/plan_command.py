@@ -3,22 +3,56 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 
+from operators_installer.cli.catalog.loading import load_catalogs
+from operators_installer.cli.catalog.sources import parse_sources
 from operators_installer.cli.cluster.access import open_cluster
-from operators_installer.cli.plan.preview import exit_code, make_plan
+from operators_installer.cli.errors import CliError
+from operators_installer.cli.plan.offline import plan_between
+from operators_installer.cli.plan.preview import make_plan
+from operators_installer.cli.plan.verdict import exit_code
 from operators_installer.cli.plan_output import plan_json, plan_text
 from operators_installer.cli.terminal import print_result, warn
 from operators_installer.cli.values import chart
-from operators_installer.cli.values.files import read_values, values_under
+from operators_installer.cli.values.files import read_chart_values
 
 
 def run(arguments: Namespace) -> int:
-    values = read_values(arguments.values, arguments.helm_version, warn)
-    if arguments.values_key:
-        values = values_under(values, arguments.values_key, warn)
+    values = read_chart_values(arguments.values, arguments, warn)
     # Before the kubeconfig is needed, so that bad values are reported without one.
-    chart.render(values, arguments.namespace or "(the release's namespace)")
-    reader, namespace = open_cluster(arguments)
-    verdicts = make_plan(reader, chart.render(values, namespace), warn)
-    print_result(arguments.output, plan_json(verdicts), plan_text(verdicts))
+    stand_in = "default" if arguments.old_values else "(the release's namespace)"
+    new = chart.render(values, arguments.namespace or stand_in)
+    _warn_of_unused_catalogs(arguments.catalog, new)
+    load = partial(load_catalogs, arguments.catalog)
+    if arguments.old_values:
+        old = _old_values(arguments, arguments.namespace or stand_in)
+        verdicts = plan_between(
+            old, new, load({each.name for each in (*old.subscriptions, *new.subscriptions)})
+        )
+    else:
+        reader, namespace = open_cluster(arguments)
+        verdicts = make_plan(
+            reader, chart.render(values, namespace), (namespace, arguments.release), load, warn
+        )
+    print_result(
+        arguments.output, plan_json(verdicts), plan_text(verdicts, has_cluster=not arguments.old_values)
+    )
     return exit_code(verdicts)
+
+
+def _old_values(arguments: Namespace, namespace: str) -> chart.Rendered:
+    if "-" in arguments.values and "-" in arguments.old_values:
+        raise CliError("-f and --from cannot both read standard input. Give one of them a file.")
+    values = read_chart_values(arguments.old_values, arguments, warn)
+    try:
+        return chart.render(values, namespace)
+    except CliError as error:
+        raise CliError(f"in the values of --from, {error}") from error
+
+
+def _warn_of_unused_catalogs(options: list[str] | None, values: chart.Rendered) -> None:
+    """One may serve only dependencies. If none is in use, a name is mistyped."""
+    given, used = parse_sources(options), {each.spec["source"] for each in values.subscriptions} - {""}
+    if given and used and used.isdisjoint(given):
+        warn(f"no operator has the source {' or '.join(given)}. The values name {', '.join(sorted(used))}.")

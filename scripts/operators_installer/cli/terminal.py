@@ -10,7 +10,9 @@ from collections.abc import Sequence
 _RED, _GREEN, _YELLOW = 31, 32, 33
 _COLOURS = {
     **dict.fromkeys(("Ready", "nothing"), _GREEN),
-    **dict.fromkeys(("Progressing", "Unknown", "install", "upgrade", "downgrade", "update"), _YELLOW),
+    **dict.fromkeys(
+        ("Progressing", "Unknown", "install", "upgrade", "downgrade", "update", "remove"), _YELLOW
+    ),
     **dict.fromkeys(("Blocked", "Refused", "refused"), _RED),
 }
 

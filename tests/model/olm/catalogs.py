@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from operators_installer.cli.catalog.entries import EXISTING, Entry
+from operators_installer.cli.catalog.entries import Entry
 from tests.cluster.catalogs.builder import write_catalog
 from tests.cluster.catalogs.packages import describe_packages
 from tests.cluster.catalogs.reader import embedded_manifests, property_values
@@ -81,14 +81,15 @@ class Catalogs:
 def entry_of(csv):
     """A CSV as the resolver sees it. A guard has no package."""
     properties = json.loads(annotations_of(csv)[PROPERTIES])
-    return Entry(name_of(csv), *_identity(properties), EXISTING, csv["metadata"].get("namespace", ""))
+    return _entry(name_of(csv), properties)._replace(catalog_namespace=csv["metadata"].get("namespace", ""))
 
 
-def _identity(holder):
+def _entry(name, holder):
     package = next(iter(property_values(holder, "olm.package")), {})
     required = property_values(holder, "olm.package.required")
     requires = tuple((each["packageName"], each["versionRange"]) for each in required)
-    return package.get("packageName", ""), package.get("version", ""), requires
+    identity = package.get("packageName", ""), package.get("version", "")
+    return Entry(name, *identity, requires, release=package.get("release", ""))
 
 
 def _blobs(packages):
@@ -101,12 +102,10 @@ def _entries(blobs, bundles, catalog, namespace):
     defaults = {blob["name"]: blob["defaultChannel"] for blob in blobs if blob["schema"] == "olm.package"}
     for channel in (blob for blob in blobs if blob["schema"] == "olm.channel"):
         for entry in channel["entries"]:
-            yield Entry(
-                entry["name"],
-                *_identity(bundles[entry["name"]]),
-                catalog,
-                namespace,
-                channel["name"],
+            yield _entry(entry["name"], bundles[entry["name"]])._replace(
+                catalog=catalog,
+                catalog_namespace=namespace,
+                channel=channel["name"],
                 in_default_channel=channel["name"] == defaults[channel["package"]],
                 replaces=entry.get("replaces", ""),
                 skips=tuple(entry.get("skips", ())),

@@ -8,7 +8,7 @@ from operators_installer.cli.catalog.install_modes import modes_needed
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.cli.catalog.routes import Route, Start, find_routes, residents_after
 from operators_installer.cli.values.chart import Rendered
-from operators_installer.cli.values.settings import pin_with, settings_of
+from operators_installer.cli.values.settings import wanted_pin
 from operators_installer.olm.model import Pin
 
 
@@ -16,15 +16,14 @@ def pins_of(values: Rendered) -> dict[str, list[Pin]]:
     """By namespace. A pin's `subscription` is its package."""
     pins = defaultdict(list)
     for each in values.subscriptions:
-        settings = settings_of({"metadata": {"annotations": each.rules}, "spec": each.spec})
-        pins[each.namespace].append(pin_with(settings, each.name))
+        pins[each.namespace].append(wanted_pin(each))
     return dict(pins)
 
 
 def start_from(catalogs: Catalogs, old: Rendered | None, new: Rendered, namespace: str) -> Start:
     """The old values stand for what is installed. An operator that the new ones drop keeps only its CSV."""
     old_pins = pins_of(old).get(namespace, []) if old else []
-    dropped = {each.subscription for each in old_pins} - {
+    dropped = {each.subscription for each in old_pins if not each.foreign} - {
         each.name for each in new.subscriptions if each.namespace == namespace
     }
     residents = [

@@ -14,7 +14,7 @@ from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm.model import Pin
 
-_OF_THE_GRAPH = (
+OF_THE_GRAPH = (
     Reason.NO_UPGRADE_PATH,
     Reason.PLAN_SKIPS_PIN,
     Reason.HOPS_DISABLED,
@@ -26,7 +26,6 @@ _OF_THE_NAMESPACE = (Reason.NO_UPGRADE_PATH, Reason.PLAN_BLOCKED, Reason.RESOLUT
 class Refusal(NamedTuple):
     reason: Reason
     message: str
-    is_silent: bool = False  # OLM gives no sign of it, so the Jobs wait until their deadline
 
 
 class Clash(NamedTuple):
@@ -64,6 +63,7 @@ def clashes(catalogs: Catalogs, residents: Mapping[str, Resident], package: str)
 
 def refusal_for(catalogs: Catalogs, residents: Mapping[str, Resident], pin: Pin, state: State) -> Refusal:
     """`residents` are as the sync leaves them."""
+    # Without a guard OLM may give no sign that it has no upgrade. The Jobs then wait until their deadline.
     reason = state.reason if state.is_problem else Reason.NO_UPGRADE_PATH
     clash = (
         next(clashes(catalogs, residents, pin.subscription), None) if reason in _OF_THE_NAMESPACE else None
@@ -71,12 +71,12 @@ def refusal_for(catalogs: Catalogs, residents: Mapping[str, Resident], pin: Pin,
     stop = residents[pin.subscription].csv
     if clash:
         message = str(clash)
-    elif stop and reason in _OF_THE_GRAPH and state.phase is not Phase.CONFLICT:
+    elif stop and pin.manual and reason in OF_THE_GRAPH and state.phase is not Phase.CONFLICT:
         message = _in_the_graph(catalogs, pin, stop, reason)
     else:
         message = state.message.replace(f"InstallPlan {scene.PLAN_NAME}", "The next InstallPlan")
         message = message.replace("OLM says:", "OLM would say:")
-    return Refusal(reason, message, is_silent=not state.is_problem)
+    return Refusal(reason, message)
 
 
 def _in_the_graph(catalogs: Catalogs, pin: Pin, stop: Entry, reason: Reason) -> str:

@@ -21,6 +21,7 @@ _JSON_START = re.compile(r'\s*\{\s*"')
 _BETWEEN_OBJECTS = re.compile(r"(?:\s+|---)*")
 _LONGEST_TOKEN = 12  # that a chunk's end can cut into something invalid: a pair of \u escapes
 _YAML_START = re.compile(r"\n---(?=\s)")
+_PREAMBLE = re.compile(r"(?:[%#].*\n|\s)*")  # directives and comments belong to the document that follows
 _YAML_KEY = {
     key: re.compile(rf"""\n{key}: +(["']?)([\w.-]+)\1 *\r?\n(?![ \t])""") for key in ("schema", "package")
 }
@@ -178,9 +179,7 @@ def _yaml_documents(stream: TextIO) -> Iterator[str]:
         text, start = text + more, 0
         for marker in _YAML_START.finditer(text):
             end = marker.start() + 1
-            if not re.match(
-                r"(#.*\n|\s)*%", text[start : min(end, start + 4096)]
-            ):  # a directive leads up to it
+            if not _PREAMBLE.fullmatch(text, start, end):
                 yield text[start:end]
                 start = end
         text = text[start:]

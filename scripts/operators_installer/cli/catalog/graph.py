@@ -52,9 +52,9 @@ def stops_on_the_way(package: Package, start: Entry, pin: Entry) -> list[Entry]:
         each
         for channel in package.channels.values()
         for each in channel.chain
-        if start.rank < each.rank < pin.rank
+        if start.age < each.age < pin.age
     ]
-    unvisited = sorted(between, key=lambda each: each.rank, reverse=True)
+    unvisited = sorted(between, key=lambda each: each.age, reverse=True)
     ways: list[list[Entry]] = [[]]
     for way in ways:
         current = way[-1] if way else start
@@ -63,7 +63,7 @@ def stops_on_the_way(package: Package, start: Entry, pin: Entry) -> list[Entry]:
         found = [
             each
             for each in unvisited
-            if each.rank > current.rank and leads_to(package.channels[each.channel], current, each)
+            if each.age > current.age and leads_to(package.channels[each.channel], current, each)
         ]
         ways += ([*way, each] for each in found)
         unvisited = [each for each in unvisited if each not in found]

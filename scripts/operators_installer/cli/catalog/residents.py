@@ -8,7 +8,7 @@ from typing import NamedTuple
 from operators_installer.cli.catalog.entries import EXISTING, Entry
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.decision.view import Namespace
-from operators_installer.olm.model import Pin, Snapshot
+from operators_installer.olm.model import Pin, Snapshot, Subscription
 from operators_installer.olm.versions import version_in_name
 
 
@@ -17,6 +17,7 @@ class Resident(NamedTuple):
     csv: Entry | None  # what is installed
     pin: Pin | None  # its Subscription, with channel and source, whoever has made it
     is_assumed: bool = False  # no values name this version, and no cluster was asked
+    live: Subscription | None = None  # under a foreign pin, its approval and its start stay as they are
 
 
 def installed(entry: Entry) -> Entry:
@@ -67,5 +68,5 @@ def residents_of(catalogs: Catalogs, snapshot: Snapshot) -> list[Resident]:
             source=subscription.source,
             source_namespace=subscription.source_namespace,
         )
-        residents[package] = Resident(package, present, pin)
+        residents[package] = Resident(package, present, pin, live=subscription)
     return list(residents.values())

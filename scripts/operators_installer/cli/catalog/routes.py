@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from operators_installer.cli.catalog.causes import Refusal, refusal_for
 from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.catalog.graph import leads_to
 from operators_installer.cli.catalog.install_modes import lack_of_support
 from operators_installer.cli.catalog.outlook import Outlook
-from operators_installer.cli.catalog.packages import Catalogs
+from operators_installer.cli.catalog.packages import Catalogs, Channel
 from operators_installer.cli.catalog.residents import Resident, residents_at
 from operators_installer.cli.catalog.simulation import Simulation
 from operators_installer.decision.olm_reasons import CSV_ADVICE
+from operators_installer.decision.reasons import Reason
 from operators_installer.olm.model import Pin
 
 
@@ -23,7 +25,9 @@ class Route(NamedTuple):
     dependencies: tuple[Entry, ...]  # the bundles that come along, of packages that the values do not list
     refusal: Refusal | None
     unknown: tuple[str, ...] = ()
-    is_certain: bool = True  # otherwise it rests on a choice of OLM's, or on what is assumed to be installed
+    is_certain: bool = True  # otherwise success rests on chance, or on what is assumed to be installed
+    may_vary: bool = False  # chance can give other hops, or another reason
+    obstacle: Refusal | None = None  # where an Automatic operator stops, which fails no sync
 
     def __str__(self) -> str:
         stops = [self.start, *self.hops] if self.start else self.hops
@@ -51,7 +55,7 @@ def find_routes(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
 
 def residents_after(catalogs: Catalogs, pins: Sequence[Pin]) -> list[Resident]:
     """What these values have left: their pins, and what OLM would install beside them today."""
-    pins = [_placed(catalogs, each, None) for each in pins]
+    pins = [placed(catalogs, each) for each in pins]
     pinned = residents_at(catalogs, (each for each in pins if each.manual))
     automatic = [Resident(each.subscription, None, each, is_assumed=True) for each in pins if not each.manual]
     # Nothing holds the Automatic ones back, and the pinned ones stay, as they would without a Subscription.
@@ -62,7 +66,7 @@ def residents_after(catalogs: Catalogs, pins: Sequence[Pin]) -> list[Resident]:
 
 def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
     catalogs, residents = start.catalogs, {each.package: each for each in start.residents}
-    pins = [_placed(catalogs, each, residents.get(each.subscription)) for each in pins]
+    pins = [placed(catalogs, each, residents.get(each.subscription)) for each in pins]
     for pin in pins:
         before = residents.get(pin.subscription, Resident(pin.subscription, None, None))
         # Without its catalog, all that can be said is that its Job will have brought it to its pin.
@@ -73,8 +77,8 @@ def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
     everyone = list(residents.values())
     outlook = Outlook(catalogs, everyone)
 
-    def simulate(ties_reversed: bool) -> dict[str, Route]:
-        ended = Simulation(catalogs, outlook, everyone, pins).run(ties_reversed)
+    def simulate(is_contrary: bool) -> dict[str, Route]:
+        ended = Simulation(catalogs, outlook, everyone, pins).run(is_contrary)
         return {
             pin.subscription: _route(start, outlook, ended, pin, residents[pin.subscription].csv, pins)
             for pin in pins
@@ -82,33 +86,51 @@ def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
         }
 
     routes = simulate(False)
-    if not outlook.is_interlinked:
-        return routes
-    return _kinder(routes, simulate(True), "Which of two InstallPlans OLM makes. With the other one: ")
+    versions = [(each.semver, each.name) for each in outlook.entries]
+    has_twins = len(set(versions)) > len(dict(versions))
+    if len(everyone) == 1 and not (outlook.is_interlinked or has_twins):
+        return routes  # nothing is left to chance
+    others = simulate(True)
+    merged = _kinder(routes, others, "Which InstallPlan OLM makes first. With another one: ")
+    return {
+        name: each._replace(may_vary=_gist(routes[name]) != _gist(others[name]))
+        for name, each in merged.items()
+    }
 
 
-def _kinder(routes: dict[str, Route], others: dict[str, Route], doubt: str) -> dict[str, Route]:
-    """Nothing is refused that may well work."""
-
-    def merged(one: Route, other: Route) -> Route:
-        good, bad = (other, one) if one.refusal else (one, other)
-        if good.refusal or not bad.refusal:
-            return one
-        return good._replace(unknown=(*good.unknown, doubt + bad.refusal.message), is_certain=False)
-
-    return {package: merged(route, others[package]) for package, route in routes.items()}
+def _gist(route: Route) -> object:
+    return [each.name for each in (*route.hops, *route.dependencies)], route.refusal and route.refusal.reason
 
 
-def _placed(catalogs: Catalogs, pin: Pin, resident: Resident | None) -> Pin:
-    """The values need not name the channel and source of a Subscription that somebody else creates."""
-    if pin.channel and pin.source:
+def _kinder(one: dict[str, Route], other: dict[str, Route], doubt: str) -> dict[str, Route]:
+    """The outcome with fewer refusals, so that nothing is refused that may well work."""
+    best, worst = sorted((one, other), key=lambda routes: sum(bool(each.refusal) for each in routes.values()))
+
+    def with_doubt(route: Route, risk: Refusal | None) -> Route:
+        if route.refusal or not risk:
+            return route
+        return route._replace(unknown=(*route.unknown, doubt + risk.message), is_certain=False)
+
+    return {package: with_doubt(route, worst[package].refusal) for package, route in best.items()}
+
+
+def placed(catalogs: Catalogs, pin: Pin, resident: Resident | None = None) -> Pin:
+    """A foreign Subscription's owner chooses its catalog, and is taken to move it to the pin's channel."""
+    if not pin.foreign:
         return pin
-    if resident and resident.pin and resident.pin.source:
-        return pin._replace(channel=resident.pin.channel, source=resident.pin.source)
-    entry = catalogs.find(pin.subscription, pin.csv, pin.source)
-    if entry and pin.source in (None, "", entry.catalog):
-        return pin._replace(channel=pin.channel or entry.channel, source=entry.catalog)
-    return pin
+    present = resident.pin if resident and resident.pin and resident.live else pin
+    anywhere = catalogs.find(pin.subscription, pin.csv)
+    source = present.source or (anywhere.catalog if anywhere else None)
+    package = catalogs.package(source, pin.subscription)
+    channels = [each for each in package.channels.values() if pin.csv in each.entries] if package else []
+    start = resident.csv if resident else None
+
+    def unlikeliness(channel: Channel) -> tuple[bool, ...]:
+        has_no_route = bool(start and not leads_to(channel, start, channel.entries[pin.csv]))
+        return channel.name != present.channel, channel.name != pin.channel, has_no_route
+
+    channel = min(channels, key=unlikeliness).name if channels else present.channel
+    return pin._replace(source=source, source_namespace=present.source_namespace, channel=channel)
 
 
 def _route(
@@ -117,6 +139,15 @@ def _route(
     package = pin.subscription
     state, hops = ended.stopped.get(package), ended.hops[package]
     refusal = refusal_for(start.catalogs, ended.residents, pin, state) if state else None
+    obstacle = None
+    if refusal and not pin.manual and (first or hops or refusal.reason is Reason.PLAN_BLOCKED):
+        obstacle, refusal = refusal, None
+    if first and not first.version and first.name != pin.csv:
+        doubt = f"The route from {first.name}: neither the catalog, `version` nor its name gives its version."
+        return Route(first, (), False, (), None, (doubt,), is_certain=False)
+    if refusal and first and not ended.residents[package].csv:
+        loss = f"{first.name} would be removed before that shows, and nothing would take its place."
+        refusal = refusal._replace(message=f"{refusal.message} {loss}")
     for index, hop in enumerate(hops or filter(None, [None if refusal else first])):
         if lack := lack_of_support(hop, start.install_modes):
             reason, fix = CSV_ADVICE["UnsupportedOperatorGroup"]
@@ -131,7 +162,9 @@ def _route(
         for requirement in outlook.undecidable(entry)
         if not any(map(requirement.is_met_by, present))
     }
-    return Route(first, tuple(hops), package in ended.removed, dependencies, refusal, tuple(unknown))
+    return Route(
+        first, tuple(hops), package in ended.removed, dependencies, refusal, tuple(unknown), obstacle=obstacle
+    )
 
 
 def _dependencies(

@@ -41,7 +41,8 @@ def at_rest(
         each.catalog_key: manifests.get(each.package, Catalog({})) for each in subscriptions
     }
     csvs = tuple(_csv(each.csv) for each in residents if each.csv)
-    return Snapshot(subscriptions, (), csvs, catalogs, (Group("group", False),), tuple(pins))
+    as_given = tuple(each if each.manual else each._replace(csv="") for each in pins)  # to the Jobs
+    return Snapshot(subscriptions, (), csvs, catalogs, (Group("group", False),), as_given)
 
 
 def with_guards(snapshot: Snapshot, bounds: Iterable[tuple[Subscription, Bounds]]) -> Snapshot:
@@ -98,10 +99,10 @@ def with_failure(snapshot: Snapshot, words: str) -> Snapshot:
 def _subscription(resident: Resident, pin: Pin, removed: Mapping[str, str]) -> Subscription:
     csv_name = resident.csv.name if resident.csv else ""
     source = pin.source or "", pin.source_namespace or ""
+    owners = resident.live if pin.foreign else None
     annotations = {
-        names.VERSION: pin.version,
-        names.HOPS: str(pin.hops).lower(),
-        names.HOLD: str(pin.hold).lower(),
+        **pin.as_annotations(),
+        names.PIN: pin.csv if pin.foreign else "",
         names.DOWNGRADED_FROM: removed.get(resident.package, ""),
     }
     return _SUBSCRIPTION._replace(
@@ -110,8 +111,8 @@ def _subscription(resident: Resident, pin: Pin, removed: Mapping[str, str]) -> S
         channel=pin.channel or "",
         source=source[0],
         source_namespace=source[1],
-        manual=pin.manual,
-        starting_csv=pin.csv,
+        manual=owners.manual if owners else pin.manual,
+        starting_csv=owners.starting_csv if owners else pin.csv,
         installed_csv=csv_name,
         current_csv=csv_name,
         healthy_catalogs=(source,),

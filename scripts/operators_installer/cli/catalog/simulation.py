@@ -11,13 +11,12 @@ from operators_installer.cli.catalog.outlook import Outlook
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.cli.catalog.residents import Resident, installed
 from operators_installer.cli.catalog.solver import Unsatisfiable
-from operators_installer.decision import diagnose, guard
+from operators_installer.decision import foreign, guard
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.state import assess_in
 from operators_installer.decision.view import Namespace
 from operators_installer.olm.model import Pin, Snapshot, Subscription
 
-_TO_REMOVE = (Phase.TO_DOWNGRADE, Phase.TO_REINSTALL)
 _FINAL = (Phase.REFUSED, Phase.NO_PATH)
 _MAY_PASS = (Phase.CONFLICT, Phase.REINSTALL_BLOCKED)
 
@@ -36,62 +35,99 @@ class Simulation:
             if each.pin and each.pin.source and each.pin.source in catalogs
         }
         self._served = [each for each in pins if each.manual and each.subscription in self._manifests]
+        self._automatic = [
+            each.subscription for each in pins if not each.manual and each.subscription in self._manifests
+        ]
+        self._has_approver = any(each.manual or each.catch_up for each in pins)
         self._downgraded_from: dict[str, str] = {}
         self._yielding: set[str] = set()
+        self._is_contrary = False
         # All by package.
         self.hops: dict[str, list[Entry]] = defaultdict(list)
         self.removed: set[str] = set()
         self.stopped: dict[str, State] = {}
 
-    def run(self, ties_reversed: bool = False) -> Simulation:
-        while self._round(ties_reversed):
+    def run(self, is_contrary: bool = False) -> Simulation:
+        """Some things fall by chance: OLM's ties, and whether it resolves before the Jobs have acted.
+
+        They fall the way that the Jobs intend, or the other way if `is_contrary`.
+        """
+        self._is_contrary = is_contrary
+        namespace, plan = self._resolved(lifted=[], are_guards_raised=False)
+        if is_contrary:
+            self._approve(namespace, plan)
+        else:
+            self._remove(self._states(namespace), Phase.TO_DOWNGRADE)
+        while self._round():
             pass
         return self
 
-    def _round(self, ties_reversed: bool) -> bool:
+    def _round(self) -> bool:
         """Returns whether anything has changed."""
-        moving = [each.subscription for each in self._served if self._is_moving(each)]
-        snapshot = scene.at_rest(self.residents.values(), self._pins, self._manifests, self._downgraded_from)
-        is_unattended = not any(each.manual for each in snapshot.subscriptions)
-        snapshot = scene.with_guards(snapshot, self._guards(snapshot, moving))
-        try:
-            plan = self._resolve(snapshot, moving, ties_reversed)
-            snapshot = scene.with_plan(snapshot, plan)
-        except (Unsatisfiable, Unordered) as failure:
-            plan, snapshot = [], scene.with_failure(snapshot, str(failure))
-        namespace = Namespace(snapshot)
-        states = {name: assess_in(namespace, name) for name in moving}
-
-        for name, state in states.items():
-            if state.phase in _TO_REMOVE:
-                self._remove(name, state)
-                return True
-        is_approved = is_unattended or any(each.phase is Phase.APPROVABLE for each in states.values())
-        if is_approved and any(each not in self.hops[each.package] for each in plan):
-            self._install(plan)
+        namespace, plan = self._resolved(lifted=self._moving())
+        states = self._states(namespace)
+        # Where a guard is blamed for a conflict, the others drop their lower bounds.
+        insisting = [name for name, each in states.items() if each.phase is not Phase.AWAITING_GUARD]
+        if len(insisting) < len(states) and not self._is_contrary:
+            namespace, plan = self._resolved(lifted=insisting)
+            states = self._states(namespace)
+        if self._is_contrary and self._approve(namespace, plan):
+            return True
+        if self._remove(states, Phase.TO_DOWNGRADE) or self._approve(namespace, plan):
+            return True
+        if self._remove(states, Phase.TO_REINSTALL):
             return True
         ended = {name: each for name, each in states.items() if each.phase in _FINAL + _MAY_PASS}
         self._yielding.update(name for name, each in ended.items() if each.phase in _MAY_PASS)
-        self.stopped.update(ended or {**states, **dict(self._failed_automatic_installs(namespace))})
+        self.stopped.update(ended or {**states, **self._automatic_problems(namespace)})
         return bool(ended)
 
-    def _is_moving(self, pin: Pin) -> bool:
-        csv = self.residents[pin.subscription].csv
-        return not (csv and csv.name == pin.csv) and pin.subscription not in self.stopped
+    def _states(self, namespace: Namespace) -> dict[str, State]:
+        return {name: assess_in(namespace, name) for name in self._moving()}
 
-    def _guards(self, snapshot: Snapshot, moving: list[str]) -> Iterator[tuple[Subscription, guard.Bounds]]:
+    def _moving(self) -> list[str]:
+        running = {each.csv.name for each in self.residents.values() if each.csv}
+        short = (each.subscription for each in self._served if each.csv not in running)
+        return [name for name in short if name not in self.stopped]
+
+    def _resolved(self, lifted: list[str], are_guards_raised: bool = True) -> tuple[Namespace, list[Entry]]:
+        """The namespace once OLM has resolved it, and what is in its InstallPlan."""
+        snapshot = scene.at_rest(self.residents.values(), self._pins, self._manifests, self._downgraded_from)
+        snapshot = scene.with_guards(snapshot, self._guards(snapshot, lifted, are_guards_raised))
+        try:
+            plan = self._resolve(snapshot)
+        except (Unsatisfiable, Unordered) as failure:
+            return Namespace(scene.with_failure(snapshot, str(failure))), []
+        return Namespace(scene.with_plan(snapshot, plan)), plan
+
+    def _approve(self, namespace: Namespace, plan: list[Entry]) -> bool:
+        is_new = any(each not in self.hops[each.package] for each in plan)  # skipRanges can form a circle
+        served = [*self._moving(), *self._automatic] if self._has_approver else []
+        phases = (assess_in(namespace, name).phase for name in served)
+        is_approved = is_new and (namespace.approves_itself or Phase.APPROVABLE in phases)
+        if is_approved:
+            self._install(plan)
+        return is_approved
+
+    def _guards(
+        self, snapshot: Snapshot, lifted: list[str], are_raised: bool
+    ) -> Iterator[tuple[Subscription, guard.Bounds]]:
         for each in Namespace(snapshot).operators.values():
-            if not (each.pin.hold and each.installed):
+            if not (each.pin.hold and (each.installed or foreign.guard_chooses_first_version(each))):
                 continue
             has_given_up = each.name in self.stopped and each.name not in self._yielding
-            ceiling = guard.present_version(each) if has_given_up else guard.ceiling(each)
-            lifted = guard.lifted_range(each) if each.name in moving else None
-            bounds = guard.Bounds(ceiling, lifted) if ceiling and lifted else guard.at_rest(ceiling)
+            ceiling = guard.ceiling(each) if are_raised and not has_given_up else guard.present_version(each)
+            ceiling = ceiling or guard.ceiling(each)  # before a first version
+            narrow = guard.lifted_range(each) if each.name in lifted else None
+            bounds = guard.Bounds(ceiling, narrow) if ceiling and narrow else guard.at_rest(ceiling)
             if bounds:
                 yield each.subscription, bounds
 
-    def _resolve(self, snapshot: Snapshot, moving: list[str], ties_reversed: bool) -> list[Entry]:
+    def _resolve(self, snapshot: Snapshot) -> list[Entry]:
         """An operator whose catalog is not at hand stays as it is."""
+        resting = {
+            each.pin.subscription for each in self.residents.values() if each.pin and each.pin.hold
+        } - set(self._moving())
         subscriptions = [
             resolver.Subscription(
                 each.name,
@@ -100,7 +136,7 @@ class Simulation:
                 (each.source, ""),
                 each.starting_csv,
                 each.installed_csv,
-                prefers_to_stay=each.manual and each.name not in moving,
+                prefers_to_stay=each.name in resting and not self._is_contrary,
             )
             for each in snapshot.subscriptions
             if each.source in self._catalogs
@@ -112,7 +148,7 @@ class Simulation:
             if each.guard
         ]
         plan = resolver.resolve(
-            subscriptions[::-1] if ties_reversed else subscriptions,
+            subscriptions[::-1] if self._is_contrary else subscriptions,
             [*guards, *csvs, *self._outlook.entries],
             sources=[(name, "") for name in self._catalogs],
         )
@@ -130,20 +166,21 @@ class Simulation:
             self.hops[package].append(entry)
         self._try_again()
 
-    def _remove(self, package: str, state: State) -> None:
-        if state.phase is Phase.TO_DOWNGRADE:
-            self._downgraded_from[package] = state.subject
-        self.residents[package] = self.residents[package]._replace(csv=None)
-        self.removed.add(package)
-        self._try_again()
+    def _remove(self, states: dict[str, State], phase: Phase) -> bool:
+        """All operators in that phase at once, as the approver does."""
+        doomed = {package: each.subject for package, each in states.items() if each.phase is phase}
+        for package in doomed:
+            self.residents[package] = self.residents[package]._replace(csv=None)
+            self.removed.add(package)
+            self._try_again()
+        if phase is Phase.TO_DOWNGRADE:
+            self._downgraded_from.update(doomed)
+        return bool(doomed)
 
     def _try_again(self) -> None:
         while self._yielding:
             del self.stopped[self._yielding.pop()]
 
-    def _failed_automatic_installs(self, namespace: Namespace) -> Iterator[tuple[str, State]]:
-        for each in namespace.operators.values():
-            if each.is_of_this_release and not (each.pin.manual or each.installed) and each.failure.text:
-                problem = diagnose.not_in_catalog(each) or diagnose.resolution_failure(each)
-                if problem:
-                    yield each.name, problem
+    def _automatic_problems(self, namespace: Namespace) -> dict[str, State]:
+        states = {name: assess_in(namespace, name) for name in self._automatic}
+        return {name: each for name, each in states.items() if each.is_problem}

@@ -10,7 +10,7 @@ from operators_installer.cli.catalog.causes import clashes
 from operators_installer.cli.catalog.entries import Entry, covers
 from operators_installer.cli.catalog.graph import leads_to, stops_on_the_way
 from operators_installer.cli.catalog.residents import Resident, installed
-from operators_installer.cli.catalog.routes import Route, Start, find_routes
+from operators_installer.cli.catalog.routes import Route, Start, find_routes, placed
 from operators_installer.olm.model import Pin
 
 _KEYS = {
@@ -28,7 +28,9 @@ class Way(NamedTuple):
 
 
 def ways_on(start: Start, pins: Sequence[Pin], package: str) -> list[Way]:
-    """The gentlest first."""
+    """The gentlest first. An Automatic operator has no pin to find a way to."""
+    if not any(each.manual for each in pins if each.subscription == package):
+        return []
     search = _Search(start, pins, package)
     to_the_pin = (
         search.switch_on() or search.hold_neighbours() or search.change_channel() or search.move_neighbours()
@@ -41,7 +43,10 @@ def ways_on(start: Start, pins: Sequence[Pin], package: str) -> list[Way]:
 class _Search:
     def __init__(self, start: Start, pins: Sequence[Pin], package: str) -> None:
         self._start, self._name = start, package
-        self._pins = {each.subscription: each for each in pins}
+        residents = {each.package: each for each in start.residents}
+        self._pins = {
+            each.subscription: placed(start.catalogs, each, residents.get(each.subscription)) for each in pins
+        }
         self._pin = self._pins[package]
         self._package = start.catalogs.package(self._pin.source, package)
         self._channel = self._package.channels.get(self._pin.channel or "") if self._package else None
@@ -59,7 +64,7 @@ class _Search:
         return self._way(advice, [self._pin], [each._replace(hold=True) for each in free]) if free else None
 
     def change_channel(self) -> Way | None:
-        channels = self._package.channels.values() if self._package else ()
+        channels = self._package.channels.values() if self._package and not self._pin.foreign else ()
         others = (
             each.name for each in channels if self._pin.csv in each.entries and each is not self._channel
         )

@@ -8,17 +8,23 @@ from typing import NamedTuple
 from operators_installer.cli.cluster import unapplied
 from operators_installer.cli.cluster.reader import Contents
 from operators_installer.cli.cluster.releases import Release, ReleaseKey, release_key
+from operators_installer.cli.plan.changes import (
+    describe_catching_up,
+    describe_changes,
+    describe_group_change,
+    of_the_pin,
+)
 from operators_installer.cli.values.chart import RULE_KEYS, WantedGroup, WantedSubscription
 from operators_installer.cli.values.settings import (
-    VALUE_KEYS,
     Settings,
-    pin_with,
     settings_of,
     subscription_with,
+    wanted_pin,
+    wanted_settings,
 )
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
-from operators_installer.olm import parse
+from operators_installer.olm import names, parse
 from operators_installer.olm.model import Snapshot, Subscription
 
 # Timestamps compare as text. This one is later than any in the cluster.
@@ -42,6 +48,7 @@ class Projection(NamedTuple):
     after: Snapshot  # with the values' pins
     edits: dict[str, Edit]  # by Subscription
     group_change: str
+    group_specs: list[Json]  # after the sync
 
 
 def project(
@@ -59,9 +66,12 @@ def project(
 
     edits, mended, pins = {}, [], []
     for each in wanted:
+        pins.append(wanted_pin(each))
+        if each.foreign:
+            edits[each.name] = _foreign_edit(before.with_pin(pins[-1]).subscription(each.name), each)
+            continue
         live = subscriptions.get(each.name)
-        settings = settings_of({"metadata": {"annotations": each.rules}, "spec": each.spec})
-        pins.append(pin_with(settings, each.name))
+        settings = wanted_settings(each)
         if live is None:
             rendered = subscription_with(settings, each.name, each.namespace)
             edits[each.name] = Edit(True, frozenset(), ["create the Subscription"])
@@ -72,21 +82,24 @@ def project(
             edits[each.name], applied = _edit(
                 raws[each.name], live, settings, releases.get(release_key(live))
             )
+            edits[each.name].descriptions.extend(
+                describe_catching_up(live.declared_pin().catch_up, each.catches_up)
+            )
             rendered = subscription_with(applied, each.name, each.namespace)
             subscriptions[each.name] = _updated(live, rendered, edits[each.name].fields)
         if live is None or edits[each.name].fields - {"config"}:
             mended.append(live or rendered)
 
-    groups = {fields.text(raw, "metadata", "name"): raw for raw in contents.groups}
-    group_change = _compare_group(groups.get(group.name), group) if group else ""
+    specs = {fields.text(raw, "metadata", "name"): raw.get("spec") or {} for raw in contents.groups}
+    group_change = describe_group_change(group, specs.get(group.name)) if group else ""
     if group:
-        groups[group.name] = {"metadata": {"name": group.name}, "spec": group.spec}
+        specs[group.name] = group.spec
     after = before._replace(
         subscriptions=tuple(subscriptions.values()),
-        groups=tuple(map(parse.group, groups.values())),
+        groups=tuple(parse.group({"metadata": {"name": name}, "spec": spec}) for name, spec in specs.items()),
         pins=tuple(pins),
     )
-    return Projection(before, without_failures_of(after, mended), edits, group_change)
+    return Projection(before, without_failures_of(after, mended), edits, group_change, list(specs.values()))
 
 
 def without_failures_of(snapshot: Snapshot, changed: Iterable[Subscription]) -> Snapshot:
@@ -109,7 +122,7 @@ def without_failures_of(snapshot: Snapshot, changed: Iterable[Subscription]) -> 
 
 
 def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]) -> Subscription:
-    kept = {key: value for key, value in live.annotations.items() if key not in RULE_KEYS}
+    kept = {key: value for key, value in live.annotations.items() if key not in (*RULE_KEYS, names.PIN)}
     updated = live._replace(
         package=rendered.package,
         channel=rendered.channel,
@@ -140,7 +153,7 @@ def _edit(raw: Json, live: Subscription, wanted: Settings, release: Release | No
     edit = Edit(
         is_new=False,
         fields=in_spec,
-        descriptions=[_describe(key, old[key], new[key]) for key in changed],
+        descriptions=describe_changes(old, new),
         missed=tuple(missed),
         may_be_missed=not missed and unapplied.may_be_missed(raw, wanted, release),
         conflict=unapplied.conflict(live, in_spec, release),
@@ -148,18 +161,14 @@ def _edit(raw: Json, live: Subscription, wanted: Settings, release: Release | No
     return edit, new
 
 
-def _describe(key: str, old: object, new: object) -> str:
-    if key == "config":
-        return "change config"  # not its values, which may be secret
-    return f"{VALUE_KEYS[key]}: {old or '(unset)'} -> {new or '(unset)'}"
-
-
-def _compare_group(live: Json | None, wanted: WantedGroup) -> str:
-    def meaning(spec: object) -> tuple[object, str]:
-        targets = fields.field(spec, "targetNamespaces")
-        strategy = fields.text(spec, "upgradeStrategy") or "Default"
-        return sorted(targets) if isinstance(targets, list) else [], strategy
-
+def _foreign_edit(live: Subscription | None, wanted: WantedSubscription) -> Edit:
+    """The approver writes the pin into its annotations. Its spec stays its owner's."""
     if live is None:
-        return f"create OperatorGroup {wanted.name}"
-    return "" if meaning(live.get("spec")) == meaning(wanted.spec) else f"change OperatorGroup {wanted.name}"
+        return Edit(True, frozenset(), [])
+    stated = {
+        "metadata": {"annotations": dict(live.annotations)},
+        "spec": {"startingCSV": live.annotations.get(names.PIN)},
+    }
+    return Edit(
+        False, frozenset(), describe_changes(settings_of(stated), of_the_pin(wanted_settings(wanted)))
+    )

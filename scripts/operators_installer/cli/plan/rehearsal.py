@@ -48,7 +48,7 @@ def rehearse(snapshot: Snapshot) -> Rehearsal:
             snapshot = _after(snapshot, proposal.action)
         owners = {each.subscription for each in proposals}
         snapshot = without_failures_of(
-            snapshot, [each for each in snapshot.subscriptions if each.name in owners]
+            snapshot, [each for key, each in snapshot.subscriptions_by_key().items() if key in owners]
         )
         if snapshot == before:
             break
@@ -77,7 +77,7 @@ def _after(snapshot: Snapshot, action: Action) -> Snapshot:
 
 
 def _with_guard(snapshot: Snapshot, held: Subscription, marks: Guard | None, version_range: str) -> Snapshot:
-    name = names.guard_name(held.name)
+    name = names.guard_name(held.key)
     before = next((each for each in snapshot.csvs if each.name == name), parse.csv({}))
     guard = before._replace(name=name, guard=marks or before.guard, requires=((held.package, version_range),))
     return snapshot._replace(csvs=(*(each for each in snapshot.csvs if each.name != name), guard))

@@ -1,29 +1,18 @@
-"""What a sync would do to one operator."""
+"""What a sync would do to one operator, as `plan` reports it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from operators_installer.cli.cluster import findings, unapplied
-from operators_installer.cli.plan.forecast import forecast, operator_in
-from operators_installer.cli.plan.offers import Offers
-from operators_installer.cli.plan.projection import Projection
-from operators_installer.cli.plan.rehearsal import REPAIRS, Rehearsal
-from operators_installer.decision import assess, diagnose
-from operators_installer.decision.phases import Notice, Phase, State, refused, stuck
-from operators_installer.decision.reasons import Reason
-from operators_installer.decision.view import Operator
-from operators_installer.olm.model import Pin, Subscription
+from operators_installer.cli.catalog.routes import Route
 
-_GROUP_PROBLEMS = (Reason.NO_OPERATOR_GROUP, Reason.TOO_MANY_OPERATOR_GROUPS, Reason.UNSUPPORTED_INSTALL_MODE)
-_CATALOG_FIELDS = {"name", "channel", "source", "sourceNamespace"}
+AWAITED = "When its Subscription appears, and at which version that starts. Somebody else creates it."
 
 
 class Verdict(NamedTuple):
     namespace: str
     name: str
-    action: str  # nothing, install, upgrade, downgrade, update or refused
+    action: str  # nothing, install, upgrade, downgrade, update, remove or refused
     installed: str
     target: str
     reason: str  # of a refusal, as is the message
@@ -31,192 +20,25 @@ class Verdict(NamedTuple):
     changes: list[str]
     unknown: list[str]
     warnings: list[str]
+    route: Route | None = None  # with a catalog, if anything is installed on the way
 
 
-class Sync(NamedTuple):
-    """One namespace on its way through a sync."""
-
-    projection: Projection
-    rehearsal: Rehearsal
-    offers: Offers
-    lacks_source: Callable[[Subscription], bool]
-
-
-def judge(sync: Sync, pin: Pin) -> Verdict:
-    return _Judge(sync, pin).verdict()
-
-
-class _Judge:
-    def __init__(self, sync: Sync, pin: Pin) -> None:
-        self._sync, self._pin = sync, pin
-        self._snapshot = sync.rehearsal.snapshot
-        self._ours = operator_in(self._snapshot, pin)
-        self._edit = sync.projection.edits[pin.subscription]
-        self._repairs = sync.rehearsal.repairs.get(pin.subscription, [])
-        self._unrepaired = operator_in(sync.projection.after, pin)
-        self._installed = self._unrepaired.installed.name if self._unrepaired.installed else ""
-        self._unknown: list[str] = []
-        self._notices: list[Notice] = []
-        self._warnings: list[str] = []
-
-    def verdict(self) -> Verdict:
-        subscription = self._ours.subscription
-        target = self._pin.csv if self._pin.manual else self._automatic_target()
-        is_moving = target != self._installed or not self._installed
-        refusal = diagnose.group_problem(self._ours.namespace.require_groups()) or (
-            self._refusal_by_the_jobs(is_moving) if self._pin.manual else self._automatic_failure(is_moving)
+def removal(namespace: str, name: str, installed: str, is_foreign: bool = False) -> Verdict:
+    """For an operator that the values no longer list."""
+    if is_foreign:
+        change, fate = (
+            "stop verifying the pin",
+            "Its Subscription keeps the pin and any guard: see docs/child-operators.md#letting-go.",
         )
-        if not refusal:
-            self._notices += findings.deprecations(self._ours, target)
-            self._notices += [] if is_moving else self._trouble_ahead()
-        if not self._installed and not refusal:
-            self._unknown.append("Its dependencies, and whether it supports the OperatorGroup's targets.")
-
-        changes = [
-            *filter(None, [self._sync.projection.group_change]),
-            *self._edit.descriptions,
-            *(REPAIRS[each] for each in self._repairs),
-        ]
-        if refusal:
-            action = "refused"
-        elif not self._installed:
-            action = "install"
-        elif is_moving:
-            action = "downgrade" if self._goes_down() else "upgrade"
-        elif changes:
-            action = "update"
-        else:
-            is_starting = self._pin.manual and assess(self._snapshot, self._pin).phase is not Phase.RUNNING
-            action = "install" if is_starting else "nothing"
-        return Verdict(
-            subscription.namespace,
-            subscription.name,
-            action,
-            self._installed,
-            target,
-            refusal.reason.value if refusal else "",
-            refusal.message if refusal else "",
-            changes,
-            self._unknown,
-            self._all_warnings(refusal),
+    else:
+        change = "delete the Subscription"
+        fate = (
+            f"{installed or 'The operator'} keeps running, with no Subscription and no upgrades. "
+            f"To remove it too, run: kubectl delete csv {installed or 'NAME'} -n {namespace}"
         )
-
-    def _goes_down(self) -> bool:
-        installed = self._unrepaired.installed
-        is_removed = Reason.CSV_REMOVED in self._repairs
-        return is_removed and installed is not None and self._unrepaired.seems_past_pin(installed)
-
-    def _trouble_ahead(self) -> list[Notice]:
-        """For an operator that stays as it is. The Jobs cannot see a missing catalog until OLM says so."""
-        is_edited = bool(self._edit.fields & _CATALOG_FIELDS)
-        subscription = self._ours.subscription
-        if is_edited:
-            problem = self._catalog_problem("")
-        else:
-            is_gone = not self._ours.channel() and self._sync.lacks_source(subscription)
-            problem = _no_source(subscription) if is_gone else None
-        is_news = problem and all(each.reason is not problem.reason for each in self._notices)
-        return [Notice(problem.reason, problem.message)] if problem and is_news else []
-
-    def _all_warnings(self, refusal: State | None) -> list[str]:
-        edit, missed = self._edit, ""
-        if edit.missed and not (refusal and refusal.reason is Reason.PIN_CHANGED):
-            explanation = unapplied.explain_missed(self._ours, edit.missed)
-            missed = f"A plain upgrade will not apply these values. {explanation}"
-        elif edit.may_be_missed:
-            before = operator_in(self._sync.projection.before, self._pin)
-            missed = f"A plain upgrade may not apply these values. {diagnose.difference(before)}"
-        notices = [each for each in dict.fromkeys(self._notices) if each.reason is not Reason.PIN_CHANGED]
-        notices += [Notice(Reason.PIN_CHANGED, missed)] if missed else []
-        told = [f"{each.reason}: {each.message}" for each in notices]
-        return [*told, *filter(None, [edit.conflict]), *self._warnings]
-
-    def _refusal_by_the_jobs(self, is_moving: bool) -> State | None:
-        state = assess(self._snapshot, self._pin)
-        self._notices += state.warnings
-        if state.is_problem:
-            if not self._may_be_mended(state):
-                return state
-            self._unknown.append(f"Whether the change mends this: {state.message}")
-            return None
-        if not is_moving:
-            return None
-        # A plan that is there outranks the catalog, as it does for the Jobs.
-        has_plan = state.phase is Phase.APPROVABLE or state.pin_approved
-        problem = None if has_plan else self._catalog_problem(self._pin.csv)
-        if problem:
-            return problem
-        refusal, unknown = forecast(self._snapshot, self._pin, self._sync.offers)
-        self._unknown += unknown
-        if unknown and not refusal and self._pin.allow_reinstall and self._ours.installed:
-            self._unknown.append(
-                f"Whether the operator is reinstalled. If OLM has no upgrade to {self._pin.csv}, "
-                "`allowReinstall` deletes the installed CSV and installs the pin afresh."
-            )
-        return refusal
-
-    def _may_be_mended(self, state: State) -> bool:
-        """A CSV's status tells of the settings that it has had so far."""
-        if state.reason in _GROUP_PROBLEMS:
-            return bool(self._sync.projection.group_change)
-        can_recover = state.reason is Reason.CSV_FAILED and state.phase is not Phase.REFUSED
-        return can_recover and "config" in self._edit.fields
-
-    def _automatic_target(self) -> str:
-        """OLM moves an Automatic operator whenever it can. Only a move that the sync sets off counts."""
-        is_set_off = self._edit.fields & {*_CATALOG_FIELDS, "installPlanApproval"}
-        if self._installed and (not is_set_off or self._ours.guard):
-            return self._installed
-        head = findings.newest(self._ours)
-        can_move = not self._installed or self._sync.offers.possible(self._ours)
-        return (head or self._pin.csv) if can_move else self._installed
-
-    def _automatic_failure(self, is_moving: bool) -> State | None:
-        """It has no Job to refuse anything, but an install that cannot work should not pass."""
-        ours = self._ours
-        self._warnings += filter(None, (findings.guard_on_automatic(ours), findings.manual_neighbours(ours)))
-        if self._edit.is_new and self._installed:
-            return _second_subscription(ours, self._installed)
-        if not is_moving:
-            return None
-        problem = self._catalog_problem("" if self._installed else self._pin.csv) or diagnose.olm_failure(
-            ours
-        )
-        if not problem:
-            self._unknown.append("Where it ends: an Automatic operator follows its channel.")
-        return problem
-
-    def _catalog_problem(self, csv_name: str) -> State | None:
-        subscription, channel = self._ours.subscription, self._ours.channel()
-        source = f"{subscription.source_namespace}/{subscription.source}"
-        problem = findings.missing_from_catalog(self._ours, csv_name)
-        if problem or (channel and channel.complete):
-            return problem
-        if channel:
-            if csv_name not in ("", channel.head):
-                self._unknown.append(
-                    f"Whether the catalog has {csv_name}: OLM lists only the channel's head."
-                )
-        elif self._sync.lacks_source(subscription):
-            return _no_source(subscription)
-        else:
-            self._unknown.append(
-                f"Whether catalog {source} has the package, channel and CSV: it shows no PackageManifests "
-                f"in namespace {subscription.namespace}."
-            )
-        return None
+    return Verdict(namespace, name, "remove", installed, "", "", "", [change], [], [fate])
 
 
-def _no_source(subscription: Subscription) -> State:
-    source = f"{subscription.source_namespace}/{subscription.source}"
-    message = f"There is no CatalogSource {source}. Correct `source` and `sourceNamespace`."
-    return stuck(Reason.CATALOG_UNAVAILABLE, message)
-
-
-def _second_subscription(ours: Operator, installed: str) -> State:
-    owner = next((each.name for each in ours.namespace.subscriptions if each.installed_csv == installed), "")
-    if owner:
-        message = f"{installed} belongs to Subscription {owner}, and OLM allows one per package."
-        return refused(Reason.DUPLICATE_SUBSCRIPTION, f"{message} Delete that one, and pin the operator.")
-    message = f"No Subscription references {installed}, and an Automatic operator has no Job to adopt it."
-    return refused(Reason.CSV_ORPHANED, f"{message} Pin it for one release, or delete the CSV.")
+def exit_code(verdicts: list[Verdict]) -> int:
+    actions = {each.action for each in verdicts}
+    return 1 if "refused" in actions else 2 if actions - {"nothing"} else 0

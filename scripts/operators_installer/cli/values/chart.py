@@ -61,7 +61,7 @@ class WantedGroup(NamedTuple):
 class Rendered(NamedTuple):
     subscriptions: list[WantedSubscription]
     groups: dict[str, WantedGroup]
-    catalogs: frozenset[tuple[str, str]] = frozenset()  # each CatalogSource's name and namespace
+    catalogs: dict[tuple[str, str], Json]  # each CatalogSource's entry, by its name and namespace
 
 
 def render(values: Json, release_namespace: str) -> Rendered:
@@ -70,7 +70,7 @@ def render(values: Json, release_namespace: str) -> Rendered:
     check_values(values)
     defaults = values.get("operatorDefaults") or {}
     check_keys(defaults, "operatorDefaults")
-    rendered = Rendered([], {})
+    rendered = Rendered([], {}, {})
     paths: dict[tuple[str, str], str] = {}
 
     def claim(identity: str, path: str, rule: str) -> None:
@@ -92,12 +92,11 @@ def render(values: Json, release_namespace: str) -> Rendered:
         group = _group(own, release_namespace)
         claim(group.name, path, "OperatorGroup")
         rendered.groups[group.name] = group
-    catalogs = set()
     for path, _, own in _entries(values, "catalogSources"):
         namespace = as_text(own.get("namespace")) or release_namespace
         claim(f"{namespace}/{own['name']}", path, "CatalogSource of each name")
-        catalogs.add((own["name"], namespace))
-    return rendered._replace(catalogs=frozenset(catalogs))
+        rendered.catalogs[own["name"], namespace] = own
+    return rendered
 
 
 def _entries(values: Json, key: str) -> Iterator[tuple[str, str | int, Json]]:

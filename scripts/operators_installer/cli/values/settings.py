@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
+from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS, WantedSubscription
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
@@ -21,6 +21,10 @@ def settings_of(raw: Json) -> Settings:
     return {**found, **{key: fields.text(raw, "metadata", "annotations", key) for key in RULE_KEYS}}
 
 
+def wanted_settings(wanted: WantedSubscription) -> Settings:
+    return settings_of({"metadata": {"annotations": wanted.rules}, "spec": wanted.spec})
+
+
 def subscription_with(settings: Settings, name: str, namespace: str) -> Subscription:
     rules = {key: settings[key] for key in RULE_KEYS if settings[key]}
     metadata = {"name": name, "namespace": namespace, "annotations": rules}
@@ -33,6 +37,11 @@ def pin_with(settings: Settings, name: str) -> Pin:
     return stated.declared_pin()._replace(
         channel=stated.channel, source=stated.source, source_namespace=stated.source_namespace
     )
+
+
+def wanted_pin(wanted: WantedSubscription) -> Pin:
+    pin = pin_with(wanted_settings(wanted), wanted.name)
+    return pin._replace(foreign=wanted.foreign, catch_up=wanted.catches_up)
 
 
 def _essence(value: object) -> object:
