@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import redirect_stdout
 from io import StringIO
 
-from tests.bench import footprint, scale, speed
+from tests.bench import catalogs, footprint, scale, speed
 from tests.cluster import tools
 
 MEASURES = {
@@ -20,6 +20,7 @@ MEASURES = {
     "memory": footprint.memory,
     "template": scale.template,
     "size": scale.release_size,
+    "catalog": catalogs.large_catalogs,
 }
 LONG = {"fifty", "size"}
 
