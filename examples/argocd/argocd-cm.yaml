@@ -35,8 +35,8 @@ data:
 
     -- A Subscription with a run has Jobs, and only they can tell a passing fault from a lasting one.
     local run = annotations["operators-installer/run"] or ""
-    -- Only a check writes this mark. New values have another run, and a sync of the same ones takes it off first.
-    if run ~= "" and annotations["operators-installer/drifted"] == run then
+    -- Only a check writes this mark. It is void once the values or the spec have changed.
+    if annotations["operators-installer/drifted"] == run .. "/" .. (obj.metadata.generation or 0) then
       return health("Degraded", annotations["operators-installer/drift"] or "The operator has drifted from its pin.")
     end
     if run ~= "" and annotations["operators-installer/refused"] == run then

@@ -21,7 +21,11 @@ def subscription(approval, *conditions, annotations=None, quiet_minutes=0, **sta
     manifest = {
         "apiVersion": "operators.coreos.com/v1alpha1",
         "kind": "Subscription",
-        "metadata": {"name": "demo", **({"annotations": annotations} if annotations else {})},
+        "metadata": {
+            "name": "demo",
+            "generation": 2,
+            **({"annotations": annotations} if annotations else {}),
+        },
         "spec": {
             "name": "demo",
             "startingCSV": PIN,
@@ -49,12 +53,17 @@ NO_BUNDLE = condition("BundleUnpackFailed", message="deadline exceeded")
 FAILED_PLAN = condition("InstallPlanFailed", message="invalid CRD")
 REFUSED_NOW = {REFUSED: "this", REFUSAL: "PlanBlocked: 100% ours"}
 REFUSED_BEFORE = {**REFUSED_NOW, REFUSED: "earlier"}
-DRIFTED_NOW = {DRIFTED: "this", DRIFT: "VersionMismatch: both versions"}
+DRIFTED_NOW = {DRIFTED: "this/2", DRIFT: "VersionMismatch: both versions"}
 
 CASES = {
     "pinned, drifted": (pinned(mark=DRIFTED_NOW, **AT_HEAD), "Degraded", "both versions"),
     "pinned, drifted in another run": (
-        pinned(mark={**DRIFTED_NOW, DRIFTED: "earlier"}, **AT_HEAD),
+        pinned(mark={**DRIFTED_NOW, DRIFTED: "earlier/2"}, **AT_HEAD),
+        "Healthy",
+        PIN,
+    ),
+    "pinned, drifted with an earlier spec": (
+        pinned(mark={**DRIFTED_NOW, DRIFTED: "this/1"}, **AT_HEAD),
         "Healthy",
         PIN,
     ),

@@ -11,16 +11,8 @@ from tests.cluster.state import State
 
 # No node lifecycle controller, so the node needs no heartbeat.
 CONTROLLERS = (
-    *(
-        "clusterrole-aggregation",
-        "cronjob",
-        "deployment",
-        "garbagecollector",
-        "job",
-        "namespace",
-        "replicaset",
-    ),
-    *("resourcequota", "root-ca-cert-publisher", "serviceaccount", "serviceaccount-token"),
+    *("clusterrole-aggregation", "cronjob", "deployment", "garbagecollector", "job", "namespace"),
+    *("replicaset", "resourcequota", "root-ca-cert-publisher", "serviceaccount", "serviceaccount-token"),
     "ttl-after-finished",
 )
 AUDIT_POLICY = {

@@ -5,7 +5,10 @@ import pytest
 from tests.support.proxy import Proxy
 
 # These files have tests of a minute or more.
-SLOW = ("do_no_harm", "self_repair", "graph_shapes", "faults", "model_agreement", "hold_at_pin", "downgrade")
+SLOW = (
+    *("do_no_harm", "downgrade", "drift", "faults", "hold_at_pin", "model_agreement", "predicted_routes"),
+    *("released_chart", "self_repair", "walk_through"),
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -73,7 +73,7 @@ def test_drift_is_reported_once_and_left_as_it_is(site, release, role, keys, cau
     assert verdict.message.startswith("Drift: the pin is a.v1.0.0, and ")
     assert phrase in verdict.message
     assert (condition["status"], condition["reason"]) == ("False", reason)
-    assert marks(site)["drifted"] == marks(site)["run"]
+    assert marks(site)["drifted"].startswith(f"{marks(site)['run']}/")
     assert {each.kind for each in first.writes} == {SUBSCRIPTIONS}
 
     site.world.wait()

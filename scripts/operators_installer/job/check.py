@@ -122,7 +122,7 @@ class Check:
         # The condition first: an annotation starts a resolution, which would write the old one back.
         has_new_condition = self._write_condition(finding)
         drifted: dict[str, str | None] = {
-            names.DRIFTED: self._run,
+            names.DRIFTED: f"{self._run}/{subscription.generation}",
             names.DRIFT: f"{state.reason}: {state.message}",
         }
         has_new_mark = subject.writer.annotate(subscription, drifted if finding.drift else NO_DRIFT)

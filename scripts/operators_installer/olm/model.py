@@ -78,6 +78,7 @@ class Subscription(NamedTuple):
     deleting: bool
     catalog_changed: str  # when OLM last saw its CatalogSource appear, or change in health
     managers: Mapping[str, str]  # who wrote each field of the spec last
+    generation: int = 0
     alias: str = ""  # its package, where a pin knows it by that
 
     @property

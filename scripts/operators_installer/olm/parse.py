@@ -51,6 +51,7 @@ def subscription(raw: Json) -> Subscription:
         deleting=bool(text(raw, "metadata", "deletionTimestamp")),
         catalog_changed=text(health.get(source), "lastUpdated"),
         managers=_spec_managers(managers),
+        generation=number(raw, "metadata", "generation"),
     )
 
 
