@@ -48,6 +48,11 @@ class RealStage:
         ]
         created, removed = len(history.created), len(history.removed)
         succeeded = self._helm(values)
+        # No verifier follows a refusal, so a neighbour's last InstallPlan may still be on its way.
+        wait_until(
+            lambda: all(each["status"]["phase"] in ("Complete", "Failed") for each in site.plans(True)),
+            "the approved InstallPlans to end",
+        )
         wait_until(lambda: set(site.phases().values()) <= {"Succeeded"}, "every CSV to run", timeout=60)
         history.catch_up()
         return Observed(
