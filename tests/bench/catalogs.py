@@ -57,7 +57,7 @@ def _run(*arguments):
 
 
 def _package(number):
-    """All but the first need an API of the first, so that the whole catalog is searched for its provider."""
+    """Later versions need an API of the first package, so the whole catalog is searched for its provider."""
     name, chance = f"package-{number}", Random(number)
     csvs = [f"{name}.v1.{minor}.0" for minor in range(BUNDLES)]
     entries = [{"name": csv, "replaces": before} for csv, before in zip(csvs, ["", *csvs], strict=False)]
@@ -81,7 +81,7 @@ def _package(number):
             "olm.gvk": {"group": f"{name}.test", "version": "v1", "kind": "Thing"},
             "olm.csv.metadata": metadata,
         }
-        if number:
+        if number and minor:
             properties["olm.gvk.required"] = {"group": "package-0.test", "version": "v1", "kind": "Thing"}
         listed = [{"type": kind, "value": value} for kind, value in properties.items()]
         yield {
