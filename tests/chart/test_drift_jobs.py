@@ -94,9 +94,11 @@ def test_new_schedule_runs_no_job_again(helm):
     assert hourly.all("Job") == daily.all("Job")
 
 
-@pytest.mark.parametrize("schedule", ["hourly", "* * * *", "TZ=UTC 0 3 * * *", "0 0 3 * * *", 15])
+@pytest.mark.parametrize("schedule", ["hourly", "* * * *", "TZ=UTC 0 3 * * *", "0 0 3 * * *", "@every 10s"])
 def test_what_is_no_schedule_is_refused(helm, schedule):
-    assert "checkSchedule" in helm.refusal({"operators": [operator()], "checkSchedule": schedule})
+    refusal = helm.refusal({"operators": [operator()], "checkSchedule": schedule})
+    assert "checkSchedule" in refusal
+    assert "a cron expression of five fields" in refusal
 
 
 def test_nothing_is_checked_where_nothing_is_pinned(helm):
