@@ -159,7 +159,7 @@ def rendered_by_helm(result):
     # Not with PyYAML, which takes words that Helm leaves unquoted, such as =, for something else than text.
     objects = [documents.first_document(each).values for each in result.stdout.split("\n---\n")]
     created = {each["metadata"]["name"] for each in filter(None, objects) if each["kind"] == "Namespace"}
-    expected = chart.Rendered([], {})
+    expected = chart.Rendered([], {}, {})
     for each in filter(None, objects):
         metadata = each["metadata"]
         if each["kind"] == "Subscription":
@@ -174,9 +174,7 @@ def rendered_by_helm(result):
                 chart.WantedSubscription(*identity, each["spec"], rules, catches_up=catches_up, entry=ANY)
             )
         elif each["kind"] == "CatalogSource":
-            expected = expected._replace(
-                catalogs=expected.catalogs | {(metadata["name"], metadata["namespace"])}
-            )
+            expected.catalogs[metadata["name"], metadata["namespace"]] = ANY
         elif each["kind"] == "OperatorGroup":
             name = metadata["name"]
             expected.groups[name] = (name, each.get("spec", {}), name in created)
