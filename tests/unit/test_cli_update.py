@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.cluster import Bundle, Package
+from tests.support.parents import odf_packages
 from tests.unit.repository import HELD, HOPS, pinned
 
 LINEAR = Package("a", ["1.0.0", "1.0.1", "1.0.2", "1.1.0", "2.0.0"])
@@ -122,6 +123,27 @@ def test_somebody_elses_subscription_stays_on_its_channel(repository):
         True,
     )
     assert "Only the Subscription's owner" in left_out(proposal)["a.v1.0.2"]
+
+
+@pytest.mark.parametrize(("level", "version"), [("patch", "4.18.4-rhodf"), ("minor", "4.19.2-rhodf")])
+def test_a_child_and_its_dependencies_change_channel_with_the_parent(repository, level, version):
+    repository.offer(*odf_packages())
+    child = {"name": "odf-dependencies", "createSubscription": False, "csv": "odf-dependencies.v4.18.3-rhodf"}
+    repository.write(pinned("odf-operator", "4.18.3-rhodf", channel="stable-4.18", **HELD), child | HELD)
+    proposed = update(repository, "--level", level)
+    assert targets(proposed) == [f"odf-operator.v{version}", f"odf-dependencies.v{version}"]
+    assert [each["key"] for each in proposed["odf-dependencies"]["changes"]] == ["csv"]
+    assert ("check that the pins match" in str(proposed["odf-operator"]["warnings"])) == (level == "minor")
+
+
+def test_a_subscription_made_for_a_dependency_keeps_its_channel_when_a_neighbour_changes(repository):
+    def package(name, **keys):
+        newer = Bundle("1.1.0", channels=["next"], skip_range="<1.1.0", **keys)
+        return Package(name, [Bundle("1.0.0", **keys), newer])
+
+    repository.offer(package("a", requires={"b": ">=1.0.0"}), package("b"))
+    repository.write(pinned("a", "1.0.0"), {"name": "b", "createSubscription": False, "csv": "b.v1.0.0"})
+    assert targets(update(repository, "--level", "minor")) == ["a.v1.1.0", "b.v1.0.0"]
 
 
 def test_a_pin_that_others_share_stays(repository):

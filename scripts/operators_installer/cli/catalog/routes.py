@@ -69,6 +69,8 @@ def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
     pins = [placed(catalogs, each, residents.get(each.subscription)) for each in pins]
     for pin in pins:
         before = residents.get(pin.subscription, Resident(pin.subscription, None, None))
+        if pin.foreign and before.pin and before.pin.channel != pin.channel:
+            residents.update(_moved_along(catalogs, residents, pin))
         # Without its catalog, all that can be said is that its Job will have brought it to its pin.
         is_unseen = pin.manual and pin.source not in catalogs
         residents[pin.subscription] = (
@@ -96,6 +98,18 @@ def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
         name: each._replace(may_vary=_gist(routes[name]) != _gist(others[name]))
         for name, each in merged.items()
     }
+
+
+def _moved_along(catalogs: Catalogs, residents: dict[str, Resident], child: Pin) -> dict[str, Resident]:
+    """An owner that changes a child's channel, as ODF does, is taken to change its dependencies' too."""
+    entry, moved = catalogs.find(child.subscription, child.csv, child.source), {}
+    for name, _ in entry.requires if entry else ():
+        needed = residents.get(name)
+        pin = needed.pin if needed else None
+        package = catalogs.package(pin.source, name) if pin and not pin.manual else None
+        if needed and pin and package and child.channel in package.channels:
+            moved[name] = needed._replace(pin=pin._replace(channel=child.channel))
+    return moved
 
 
 def _gist(route: Route) -> object:

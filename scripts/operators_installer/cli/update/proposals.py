@@ -63,8 +63,16 @@ def propose(
         wanted = [each for each in wanted if each in pinned]
         if not wanted:
             continue
-        search = Search(start_from(catalogs, rendered, rendered, namespace), pins, pinned, wanted, level)
+        start = start_from(catalogs, rendered, rendered, namespace)
+        search = Search(start, pins, pinned, wanted, level)
         choice = search.best()
+        if followers := _followers(pins, pinned, choice):
+            for name in followers:
+                old, any_channel = pinned[name], Limits(_limits(editor, entries[name]).pin)
+                candidates = newer_than(old.package, old.entry, old.channel, any_channel)
+                pinned[name] = old._replace(candidates=candidates)
+            search = Search(start, pins, pinned, wanted, level)
+            choice = search.best()
         for name in {*wanted, *choice}:
             route, new, old = search.routes(choice).get(name), choice.get(name), pinned[name]
             proposals[namespace, name] = Proposal(
@@ -79,7 +87,9 @@ def propose(
                 search.left_out(choice, name) if name in wanted else [],
                 [*_warnings(old, new, route), *_assumptions(editor, entries[name], old, new)],
             )
-    return [proposals[each] for each in keys if each in proposals]
+    ordered = [proposals[each] for each in keys if each in proposals]
+    _warn_of_children(rendered, ordered)
+    return ordered
 
 
 def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]) -> list[WantedSubscription]:
@@ -101,6 +111,27 @@ def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]
         if not any(each.is_pinned for each in found):
             warn(f"{name} is Automatic, so it has no pin to raise.")
     return [each for each in everyone if not names or set(names) & set(spellings(each))]
+
+
+def _followers(pins: Sequence[Pin], pinned: dict[str, Pinned], choice: Choice) -> list[str]:
+    """The children whose owner may be a neighbour that changes channel. OLM never changes a dependency's."""
+    movers = (each.subscription for each in pins if not each.foreign and each.subscription in choice)
+    if all(pinned[name].channel_for(choice[name]) == pinned[name].channel for name in movers):
+        return []
+    requirements = [each for other in pinned.values() for each in other.entry.requirements]
+    children = (each.subscription for each in pins if each.foreign and each.subscription in pinned)
+    return [name for name in children if not any(each.is_met_by(pinned[name].entry) for each in requirements)]
+
+
+def _warn_of_children(rendered: Rendered, proposals: list[Proposal]) -> None:
+    """No values say which operator creates which Subscription."""
+    children = {(each.namespace, each.name) for each in rendered.subscriptions if each.foreign}
+    names = ", ".join(sorted(name for _, name in children))
+    advice = f"It changes channel. If it creates the Subscription of {names}, check that the pins match."
+    for parent in proposals:
+        changes_channel = any(each.key == "channel" for each in parent.changes)
+        if children and changes_channel and (parent.namespace, parent.name) not in children:
+            parent.warnings.append(advice)
 
 
 def _limits(editor: Editor, entry: EntryKey) -> Limits:
@@ -134,12 +165,14 @@ def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
 
 def _changes(editor: Editor, entry: EntryKey, old: Pinned, new: Entry) -> Iterator[Change]:
     version = str(editor.value(entry, "version") or "")
+    # A child's `channel` is only a hint, so it need not be there, nor be ours to change.
+    sets_channel = editor.value(entry, "channel") and not editor.obstacle(entry, "channel")
     for key, before, after in (
         ("csv", old.entry.name, new.name),
         ("channel", old.channel, old.channel_for(new)),
         ("version", version, version and ("v" if version.startswith("v") else "") + new.version),
     ):
-        if before != after:
+        if before != after and (key != "channel" or sets_channel):
             yield Change(key, before, after, editor.file_of(entry, key))
 
 
@@ -152,7 +185,9 @@ def _required_by(choice: Choice, old: Entry, new: Entry) -> list[str]:
 
 
 def _assumptions(editor: Editor, entry: EntryKey, old: Pinned, new: Entry | None) -> Iterator[str]:
-    if new and old.channel and not editor.value(entry, "channel"):
+    if new and editor.value(entry, "createSubscription") is False and old.channel_for(new) != old.channel:
+        yield f"Its owner is taken to move its Subscription to channel {new.channel}."
+    elif new and old.channel and not editor.value(entry, "channel"):
         yield f"Its Subscription is taken to be on channel {old.channel}. Set `channel` if it is on another."
 
 
