@@ -70,6 +70,7 @@ def test_every_example_has_a_test_here():
         "monitoring",  # in test_alerts.py
         "odf",
         "parent-chart",
+        "update",  # in tests/unit/test_workflows.py
     }
 
 

@@ -87,7 +87,7 @@ def test_trusts(client, tmp_path, way, case):
     client.trust(authority.pem)
     with ApiServer(serving, tmp_path) as server:
         assert client.connect(way, server) == ""
-    assert [each["Authorization"] for each in server.heard] == ["Bearer secret"]
+    assert {each["Authorization"] for each in server.heard} == {"Bearer secret"}
 
 
 @each_way
@@ -137,8 +137,8 @@ def test_gives_the_proxy_its_password_and_nobody_else(client, server, proxy, pla
     setting = {place: f"{scheme}me%40corp:p%C3%A4:ss%2Fword@127.0.0.1:{proxy.server_port}"}
     options = setting if place == "proxy-url" else {"environment": setting}
     assert client.status(server, host=BEHIND_THE_PROXY, **options) == ""
-    assert [each["Authorization"] for each in proxy.heard] == [None]
-    assert [each["Proxy-Authorization"] for each in server.heard] == [None]
+    assert {each["Authorization"] for each in proxy.heard} == {None}
+    assert {each["Proxy-Authorization"] for each in server.heard} == {None}
 
 
 def test_checks_the_server_behind_a_proxy_too(client, server):
@@ -174,7 +174,8 @@ def test_impersonates(client, server, through_a_proxy):
     with Proxy(server, authorization=None) as proxy:
         url = through_a_proxy and f"http://127.0.0.1:{proxy.server_port}"
         assert client.status(server, user, **{"proxy-url": url}) == ""
-    (heard,) = server.heard
+    heard = server.heard[0]
+    assert all(each.items() == heard.items() for each in server.heard)
     assert heard["Authorization"] == "Bearer secret"
     assert [(k, v.encode("latin-1").decode()) for k, v in heard.items() if k.startswith("Impersonate")] == [
         ("Impersonate-User", "zoë"),

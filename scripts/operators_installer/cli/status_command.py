@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import Namespace
 
 from operators_installer.cli.cluster.access import open_cluster
-from operators_installer.cli.status.metrics import status_metrics
 from operators_installer.cli.status.rows import read_status
 from operators_installer.cli.status_output import status_json, status_text
 from operators_installer.cli.terminal import print_result, warn
@@ -15,6 +14,8 @@ def run(arguments: Namespace) -> int:
     reader, namespace = open_cluster(arguments)
     status = read_status(reader, namespace, warn)
     if arguments.output == "prometheus":
+        from operators_installer.cli.status.metrics import status_metrics  # its library is slow to import
+
         print(status_metrics(status), end="")
     else:
         print_result(arguments.output, status_json(status), status_text(status, namespace))
