@@ -50,6 +50,15 @@ def test_a_generated_graph(cluster, kind, is_guarded, verdict):
     assert run(cluster, first_generated(kind, is_guarded, verdict == REFUSED)).verdict == verdict
 
 
+def test_a_held_operator_goes_up_through_a_later_build_of_its_version(cluster):
+    package = Package("a", ["1.0.0+1", "1.0.0+2", "1.1.0", "1.2.0"])
+    before, after = (
+        [{"name": "a", "channel": "stable", "csv": csv, **HELD}] for csv in ("a.v1.0.0-1", "a.v1.1.0")
+    )
+    result = run(cluster, Case("builds", catalogs_of([package]), before, after, (package,)))
+    assert (result.verdict, result.steps) == (REACHED, ["1.0.0+1 -> 1.0.0+2 -> 1.1.0"])
+
+
 def test_a_skipped_build_is_refused_and_the_build_that_plan_offers_runs(cluster):
     before, after = (
         [{"name": "a", "channel": "stable", "csv": f"a.v1.0.0-{build}", **HELD}] for build in (1, 2)

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from tests.cluster import Bundle, Package
-from tests.model.checks import assert_gave_up
+from tests.model.checks import assert_at_rest, assert_gave_up
 from tests.model.kube.store import CSVS
 from tests.model.release import Release, at_write, once_lifted
 from tests.model.values import CLIMB, HOLD, REINSTALL, skipping, slow
@@ -94,6 +94,27 @@ def test_two_operators_of_one_namespace_are_both_reinstalled(site, release):
     release.apply(*(site.operator(name, "1.0.0", **REINSTALL) for name in "ab"))
     release.apply(*(site.operator(name, "1.1.0", **REINSTALL) for name in "ab"))
     site.assert_running("a.v1.1.0", "b.v1.1.0")
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "builds",
+    [
+        [Bundle("1.0.0+1"), Bundle("1.0.0+2")],
+        [Bundle("1.0.0", release=str(number)) for number in (8, 9, 10)],
+    ],
+    ids=["twins", "releases"],
+)
+def test_a_way_up_through_a_later_build_is_no_dead_end(builds, seed):
+    site = Site(World(seed=seed))
+    release, packages = Release(site.world), [Package(name, [*builds, "1.1.0", "1.2.0"]) for name in "ab"]
+    site.add_catalog(*packages)
+    first = "{}-v1.0.0-8" if builds[0].release else "{}.v1.0.0-1"
+    with site.world.journal_on_failure():
+        release.apply(*(site.operator(name, first.format(name), **REINSTALL) for name in "ab"))
+        sync = release.apply(*(site.operator(name, "1.1.0", **REINSTALL) for name in "ab"))
+        assert_at_rest(site, a="1.1.0", b="1.1.0")
+    assert sync.deleted(CSVS) == []
 
 
 def test_a_slow_step_is_no_dead_end(site, release):

@@ -77,6 +77,12 @@ def test_a_version_that_olm_jumps_over_takes_a_guard(repository, keys, target):
     assert targets(update(repository)) == [target]
 
 
+def test_a_held_operator_goes_up_through_a_later_build_of_its_version(repository):
+    repository.offer(Package("a", ["1.0.0+1", "1.0.0+2", "1.0.1"]))
+    repository.write(pinned("a", "1.0.0-1", **HELD))
+    assert update(repository)["a"]["route"] == ["a.v1.0.0-1", "a.v1.0.0-2", "a.v1.0.1"]
+
+
 def test_it_never_proposes_a_reinstall(repository):
     repository.offer(Package("a", ["1.0.0", "1.0.1", Bundle("1.1.0", replaces="1.0.0", skips=["1.0.1"])]))
     repository.write(pinned("a", "1.0.0", allowReinstall=True, **HELD))

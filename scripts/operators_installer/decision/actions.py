@@ -132,7 +132,7 @@ def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
     if ours.installed and (dead_ends.is_blamed(ours) or dead_ends.finds_nothing_newer(ours)):
         # The verdict is older than the values, and OLM writes nothing when it comes to the same one.
         return repairs.reset(ours, Cause.STATUS_LEADS_NOWHERE)
-    if ours.installed and ours.pin.hold and not guard.lifted_range(ours):
+    if ours.installed and ours.pin.hold and guard.leaves_olm_the_choice(ours):
         return repairs.wake(ours, Cause.OLM_CHOOSES_AT_RANDOM)
     # After its plan is deleted a Subscription has no state.
     was_reset = not subscription.state and subscription.plan_generation > 0

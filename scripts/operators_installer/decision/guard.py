@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from operators_installer.decision.phases import Phase
 from operators_installer.decision.view import Operator
-from operators_installer.olm.versions import Version, parse_version, range_between
+from operators_installer.olm.versions import Version, in_range, parse_version, range_between
 
 # With only an upper bound, the resolver would stay or move at random.
 _NEEDING_A_LOWER_BOUND = (Phase.AWAITING_UPGRADE_PLAN,)
@@ -62,7 +62,34 @@ def at_rest(highest: Version | None) -> Bounds | None:
 def lifted_range(operator: Operator) -> str | None:
     """None where the pin is equal in semver to what is installed."""
     floor, highest = operator.installed_version, ceiling(operator)
-    return range_between(floor, highest) if floor and highest and floor < highest else None
+    above = range_between(floor, highest) if floor and highest and floor < highest else None
+    if not (floor and highest and above):
+        return None
+    with_builds = _range_with_builds(floor, highest)
+    # Once it is set, OLM's failure goes, and the range itself is all that tells why.
+    is_needed = operator.guard_range == with_builds or _offers_only_a_later_build(operator, above)
+    return with_builds if is_needed and operator.later_builds() else above
+
+
+def leaves_olm_the_choice(operator: Operator) -> bool:
+    """The installed CSV satisfies the guard too, so OLM stays or upgrades at random."""
+    lifted, installed = lifted_range(operator), operator.installed_version
+    return not (lifted and installed) or bool(in_range(installed, lifted))
+
+
+def _range_with_builds(floor: Version, highest: Version) -> str:
+    return f">={floor} {range_between(None, highest)}"
+
+
+def _offers_only_a_later_build(operator: Operator, above: str) -> bool:
+    """OLM has failed on that range, and the one way up is through a build that the range excludes."""
+    failure = operator.failure
+    if not (operator.guard and (operator.guard.name, above) in failure.ranges):
+        return False
+    offers, channel = set(failure.offers_for(operator.subscription.name)), operator.channel()
+    versions = (parse_version(channel.versions.get(name, "")) for name in offers) if channel else ()
+    has_a_direct_way = any(each and in_range(each, above) for each in versions)
+    return bool(offers & operator.later_builds()) and not has_a_direct_way
 
 
 def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
@@ -77,8 +104,9 @@ def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
         highest = min(highest, max(existing, present_version(operator) or existing))
     if highest and phase in _KEEPING_THEIR_BOUND:
         floors = filter(None, (parse_version(csv.version) for csv in operator.csvs))
-        if any(floor < highest and range_between(floor, highest) == operator.guard_range for floor in floors):
-            return Bounds(highest, operator.guard_range)
+        for floor in (each for each in floors if each < highest):
+            if operator.guard_range in (range_between(floor, highest), _range_with_builds(floor, highest)):
+                return Bounds(highest, operator.guard_range)
     return at_rest(highest)
 
 

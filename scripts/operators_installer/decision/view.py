@@ -256,12 +256,28 @@ class Operator:
         return version_in_name(self.pin.csv) if truthful else None
 
     def _pin_release(self) -> Identifiers:
-        """No PackageManifest shows it, but a catalog must name such a bundle PACKAGE-vVERSION-RELEASE."""
         pinned = self._pinned_csv()
         if pinned:
             return parse_identifiers(pinned.release)
-        stem = f"{self.package}-v{self._true_pin_version_text() or self.pin.version}-"
-        return parse_identifiers(self.pin.csv[len(stem) :] if self.pin.csv.startswith(stem) else "")
+        return self._release_in(self.pin.csv, self._true_pin_version_text() or self.pin.version)
+
+    def _release_in(self, csv_name: str, version: str) -> Identifiers:
+        """No PackageManifest shows it, but a catalog must name such a bundle PACKAGE-vVERSION-RELEASE."""
+        stem = f"{self.package}-v{version}-"
+        return parse_identifiers(csv_name[len(stem) :] if csv_name.startswith(stem) else "")
+
+    def later_builds(self) -> set[str]:
+        """The channel's CSVs of the installed version that have a higher release or build number."""
+        channel, installed = self.channel(), self.installed
+        if not (channel and installed):
+            return set()
+        ours = self._release_in(installed.name, installed.version), _build(installed.version)
+        return {
+            name
+            for name, version in channel.versions.items()
+            if parse_version(version) == self.installed_version
+            and (self._release_in(name, version), _build(version)) > ours
+        }
 
     def side_of(self, csv: Csv | PlannedCsv) -> Side:
         if csv.name == self.pin.csv:

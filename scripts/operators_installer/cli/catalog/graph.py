@@ -27,7 +27,7 @@ def climb(chain: Sequence[Entry], start: Entry, pin: Entry, held: bool = True) -
                 each
                 for each in offers
                 if current.semver < each.semver < pin.semver or each.semver == pin.semver
-            ]
+            ] or [each for each in offers if each.semver == current.semver and each.age > current.age]
         if not offers or offers[0] in route:
             break
         is_short_of_the_pin = offers[0].rank < pin.rank or (

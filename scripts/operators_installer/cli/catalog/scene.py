@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.residents import Resident
@@ -45,14 +45,16 @@ def at_rest(
     return Snapshot(subscriptions, (), csvs, catalogs, (Group("group", False),), as_given)
 
 
-def with_guards(snapshot: Snapshot, bounds: Iterable[tuple[Subscription, Bounds]]) -> Snapshot:
+def with_guards(snapshot: Snapshot, bounds: Mapping[str, Bounds]) -> Snapshot:
+    """`bounds` are by Subscription."""
     guards = (
         _CSV._replace(
             name=names.guard_name(held.name),
             guard=Guard(held.starting_csv, str(each.ceiling), held.uid),
             requires=((held.package, each.version_range),),
         )
-        for held, each in bounds
+        for held in snapshot.subscriptions
+        if (each := bounds.get(held.name))
     )
     return snapshot._replace(csvs=(*snapshot.csvs, *guards))
 

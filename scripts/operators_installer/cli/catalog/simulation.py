@@ -15,7 +15,7 @@ from operators_installer.decision import foreign, guard
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.state import assess_in
 from operators_installer.decision.view import Namespace
-from operators_installer.olm.model import Pin, Snapshot, Subscription
+from operators_installer.olm.model import Pin, Snapshot
 
 _FINAL = (Phase.REFUSED, Phase.NO_PATH)
 _MAY_PASS = (Phase.CONFLICT, Phase.REINSTALL_BLOCKED)
@@ -92,13 +92,19 @@ class Simulation:
 
     def _resolved(self, lifted: list[str], are_guards_raised: bool = True) -> tuple[Namespace, list[Entry]]:
         """The namespace once OLM has resolved it, and what is in its InstallPlan."""
-        snapshot = scene.at_rest(self.residents.values(), self._pins, self._manifests, self._downgraded_from)
-        snapshot = scene.with_guards(snapshot, self._guards(snapshot, lifted, are_guards_raised))
-        try:
-            plan = self._resolve(snapshot)
-        except (Unsatisfiable, Unordered) as failure:
-            return Namespace(scene.with_failure(snapshot, str(failure))), []
-        return Namespace(scene.with_plan(snapshot, plan)), plan
+        bare = scene.at_rest(self.residents.values(), self._pins, self._manifests, self._downgraded_from)
+        seen, tried = bare, []
+        # The approver may answer a failure with another range.
+        while (guards := dict(self._guards(seen, lifted, are_guards_raised))) not in tried:
+            tried.append(guards)
+            snapshot = scene.with_guards(bare, guards)
+            try:
+                plan = self._resolve(snapshot)
+            except (Unsatisfiable, Unordered) as failure:
+                seen = scene.with_failure(snapshot, str(failure))
+            else:
+                return Namespace(scene.with_plan(snapshot, plan)), plan
+        return Namespace(seen), []
 
     def _approve(self, namespace: Namespace, plan: list[Entry]) -> bool:
         is_new = any(each not in self.hops[each.package] for each in plan)  # skipRanges can form a circle
@@ -111,7 +117,7 @@ class Simulation:
 
     def _guards(
         self, snapshot: Snapshot, lifted: list[str], are_raised: bool
-    ) -> Iterator[tuple[Subscription, guard.Bounds]]:
+    ) -> Iterator[tuple[str, guard.Bounds]]:
         for each in Namespace(snapshot).operators.values():
             if not (each.pin.hold and (each.installed or foreign.guard_chooses_first_version(each))):
                 continue
@@ -121,7 +127,7 @@ class Simulation:
             narrow = guard.lifted_range(each) if each.name in lifted else None
             bounds = guard.Bounds(ceiling, narrow) if ceiling and narrow else guard.at_rest(ceiling)
             if bounds:
-                yield each.subscription, bounds
+                yield each.subscription.name, bounds
 
     def _resolve(self, snapshot: Snapshot) -> list[Entry]:
         """An operator whose catalog is not at hand stays as it is."""
