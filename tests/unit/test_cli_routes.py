@@ -250,12 +250,13 @@ def test_deprecations_and_the_highest_openshift_version_are_warnings(either):
 
 
 def test_a_pin_that_the_catalog_drops_is_a_warning_with_the_way_on(either):
-    either.add_catalog(Package("demo", [Bundle("2.0.0", skip_range="<2.0.0")], default_channel="two"))
+    bundles = Bundle("2.0.0", channels=["two"], skip_range="<2.0.0"), Bundle("3.0.0", skip_range="<3.0.0")
+    either.add_catalog(Package("demo", bundles, default_channel="three"))
     either.install("1.0.0")
     verdict = either.plan(operator("1.0.0"))
     lack, way = verdict["warnings"]
     assert (verdict["action"], lack.startswith("ChannelNotFound: ")) == ("nothing", True)
-    assert way.endswith("is demo.v2.0.0 in channel two.")
+    assert way.endswith("is demo.v2.0.0 in channel two, or demo.v3.0.0 in channel three.")
     assert versions(either.plan(operator("2.0.0", channel="two"))) == ["1.0.0", "2.0.0"]
 
 

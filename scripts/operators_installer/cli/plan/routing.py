@@ -72,16 +72,15 @@ class Routing:
         channel = package.channels.get(pin.channel or package.default_channel) if package else None
         if not package or (channel and pin.csv in channel.entries):
             return
-        nearest = (
-            f"{offer.name} in channel {each.name}"
-            for each in package.channels.values()
-            for offer in successors(each.chain, installed)[-1:]
-        )
-        offers = ", or ".join(nearest)
+        nearest = [
+            offer for each in package.channels.values() for offer in successors(each.chain, installed)[-1:]
+        ]
+        nearest.sort(key=lambda each: each.age)
+        offers = ", or ".join(f"{each.name} in channel {each.channel}" for each in nearest)
         if offers:
             yield f"With this catalog, the nearest upgrade from {installed.name} is {offers}."
         elif not package.find(pin.csv):
-            yield f"No channel of this catalog has an upgrade from {installed.name}. Raise the pin first."
+            yield f"This catalog has no upgrade from {installed.name}. Raise the pin before you switch to it."
 
 
 def _unknowns(route: Route) -> Iterator[str]:
