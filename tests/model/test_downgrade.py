@@ -5,7 +5,8 @@ import pytest
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_gave_up
 from tests.model.release import Release
-from tests.model.values import DOWNGRADE, never_ready
+from tests.model.values import DOWNGRADE, HOLD, never_ready
+from tests.model.world import Site, World
 from tests.support.site import linear
 
 
@@ -40,6 +41,18 @@ def test_two_operators_that_require_each_others_exact_version_go_back_together(s
     for pin in reversed(versions):
         release.apply(*(site.operator(name, pin, allowDowngrade=True, holdAtPin=True) for name in "ab"))
         site.assert_running(f"a.v{pin}", f"b.v{pin}")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_neighbours_upgrade_that_never_runs_does_not_keep_the_removed_operator_away(seed):
+    site = Site(World(seed=seed))
+    release, rules = Release(site.world), DOWNGRADE | HOLD
+    site.add_catalog(linear("a", 2), Package("b", ["1.0.0", never_ready("1.1.0")]))
+    release.apply(site.operator("a", "1.1.0", **rules), site.operator("b", "1.0.0", **rules))
+    site.world.wait(60)
+    with site.world.journal_on_failure():
+        release.apply_and_fail(site.operator("a", "1.0.0", **rules), site.operator("b", "1.1.0", **rules))
+        assert site.phases()["a.v1.0.0"] == "Succeeded"
 
 
 @pytest.mark.parametrize("helm", [3, 4])

@@ -59,6 +59,32 @@ def test_reinstall_needs_a_fresh_proof_that_names_nobody_else(state, reason):
     assert (outcome.reason, removes(outcome)) == (reason, reason == "Reinstalling")
 
 
+@pytest.mark.parametrize(("wanted", "is_removed"), [(1, True), (3, False)])
+def test_a_plan_that_has_no_status_yet_does_not_hide_the_pins_release(wanted, is_removed):
+    installed, target = "demo-v1.0.0-2", f"demo-v1.0.0-{wanted}"
+    running = csv("demo", "1.0.0", name=installed)
+    running["spec"]["release"] = "2"
+    ours = subscription("demo", "1.0.0", "1.0.0", installedCSV=installed, currentCSV=target)
+    ours["spec"]["startingCSV"] = target
+    manifest = package_manifest("demo", ["1.0.0"])
+    entries = [{"name": f"demo-v1.0.0-{number}", "version": "1.0.0"} for number in (3, 2, 1)]
+    manifest["status"]["channels"][0].update(currentCSV=entries[0]["name"], entries=entries)
+    new_plan = plan(csv("demo", "1.0.0", name=target)) | {"status": {}}
+    state = snapshot([ours], [new_plan], [running], {"demo": manifest})
+    assert (
+        removes(decide_as_approver(state, pin("1.0.0", allow_downgrade=True)._replace(csv=target)))
+        == is_removed
+    )
+
+
+def test_nothing_is_removed_once_a_neighbours_upgrade_is_approved():
+    subscriptions = [subscription("demo", "1.2.0", "1.3.0"), subscription("other", "1.3.0", "1.2.0", "1.3.0")]
+    approved = plan(csv("other", "1.3.0", replaces="1.2.0"), approved=True, phase="Installing")
+    state = snapshot(subscriptions, [approved], [csv("demo", "1.3.0"), csv("other", "1.2.0")])
+    outcome = decide_as_approver(state, pin("1.2.0", allow_downgrade=True))
+    assert (removes(outcome), "until other.v1.3.0 runs" in outcome.message) == (False, True)
+
+
 def test_refusal_says_where_it_stopped_and_the_ways_on_without_the_dump():
     outcome = decide_as_approver(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
     assert not removes(outcome)

@@ -60,6 +60,8 @@ def _gathering(
     namespace: Namespace, approval: Proposal, moved: set[str], states: Mapping[str, State]
 ) -> Proposal:
     """One plan for all is quicker, and an operator that is installed early can block the rest."""
+    if _would_strand_a_removed_operator(namespace, moved):
+        return approval._replace(cause=Cause.PLAN_LACKS_THE_REMOVED)
     # A foreign Subscription may appear only once this plan has installed its owner.
     not_expected = moved | {
         name for name, pin in namespace.pins.items() if pin.foreign and name not in namespace.operators
@@ -70,6 +72,14 @@ def _gathering(
     )
     may_wait = is_partial and moved and approval.cause is Cause.PLAN_IS_GOOD
     return approval._replace(cause=Cause.PLAN_LACKS_OTHERS) if may_wait else approval
+
+
+def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> bool:
+    """OLM makes no plan during an upgrade, so if that never ends, the removed one never comes back."""
+    others = (each for each in namespace.operators.values() if each.name not in moved)
+    return any(namespace.operators[name].installed for name in moved) and any(
+        each.was_removed and not each.in_flight and all(csv.deleting for csv in each.csvs) for each in others
+    )
 
 
 def _declare(ours: Operator) -> Proposal | None:
@@ -116,8 +126,7 @@ def _retry_failed_plan(ours: Operator, state: State) -> Proposal | None:
 
 
 def _reset_status(ours: Operator, state: State) -> Proposal | None:
-    we_removed_it = ours.downgraded_from or names.REINSTALLED_FROM in ours.subscription.annotations
-    return repairs.reset(ours, Cause.STATUS_IS_OUTDATED if we_removed_it else Cause.STATUS_LEADS_NOWHERE)
+    return repairs.reset(ours, Cause.STATUS_IS_OUTDATED if ours.was_removed else Cause.STATUS_LEADS_NOWHERE)
 
 
 def _adopt(ours: Operator, state: State) -> Proposal | None:

@@ -50,6 +50,7 @@ class Cause(Enum):
 
     PLAN_IS_GOOD = Pace(Reason.PLAN_APPROVED, 0, 5, "nothing is gained by waiting")
     PLAN_LACKS_OTHERS = Pace(Reason.PLAN_APPROVED, 5, 5, "OLM's next plan may have them all")
+    PLAN_LACKS_THE_REMOVED = Pace(Reason.PLAN_APPROVED, 30, 5, "OLM's next plan should have it too")
     PLAN_IS_UNCONFIRMED = Pace(Reason.PLAN_APPROVED, 8, 5, "an unreadable catalog may come back")
 
     GUARD_IS_GONE = Pace(Reason.OLM_WOKEN, 0.5, 5, "OLM's own cache must have seen it go")

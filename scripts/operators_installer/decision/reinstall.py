@@ -148,6 +148,9 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     goes_back = other.pin.allow_downgrade and other.installed and other.seems_past_pin(other.installed)
     if other.installed and len(other.csvs) > 1 and not (goes_back and len(ours.csvs) > 1):
         return f"OLM makes no plan in this namespace until {other.installed.name} runs."
+    coming = [csv.name for csv in other.in_flight if csv.name not in (each.name for each in other.csvs)]
+    if other.installed and coming:
+        return f"OLM makes no plan in this namespace until {coming[0]} runs."
     problem = diagnose.not_in_catalog(other, without_olm=True)
     needs_its_csv = subscription.starting_csv and not other.installed
     if problem and (needs_its_csv or problem.reason is not Reason.CSV_NOT_FOUND):

@@ -182,6 +182,11 @@ class Operator:
         return noted if self.pin.allow_downgrade else ""
 
     @property
+    def was_removed(self) -> bool:
+        """By an approver, for a downgrade or a reinstall that has yet to succeed."""
+        return bool(self.downgraded_from) or names.REINSTALLED_FROM in self.subscription.annotations
+
+    @property
     def may_adopt(self) -> bool:
         return self.pin.self_repair or bool(self.downgraded_from)
 
@@ -231,7 +236,8 @@ class Operator:
         return channel.complete and csv_name not in channel.versions
 
     def _pinned_csv(self) -> Csv | PlannedCsv | None:
-        known: list[Csv | PlannedCsv] = [*self.csvs, *(csv for _, csv in self.planned)]
+        """A plan has only its CSVs' names, until OLM has written its status."""
+        known: list[Csv | PlannedCsv] = [*self.csvs, *(csv for _, csv in self.planned if csv.version)]
         return next((csv for csv in known if csv.name == self.pin.csv), None)
 
     def _true_pin_version_text(self) -> str:
@@ -258,8 +264,11 @@ class Operator:
     def _pin_release(self) -> Identifiers:
         pinned = self._pinned_csv()
         if pinned:
-            return parse_identifiers(pinned.release)
+            return self._release_of(pinned)
         return self._release_in(self.pin.csv, self._true_pin_version_text() or self.pin.version)
+
+    def _release_of(self, csv: Csv | PlannedCsv) -> Identifiers:
+        return parse_identifiers(csv.release) or self._release_in(csv.name, csv.version)
 
     def _release_in(self, csv_name: str, version: str) -> Identifiers:
         """No PackageManifest shows it, but a catalog must name such a bundle PACKAGE-vVERSION-RELEASE."""
@@ -271,7 +280,7 @@ class Operator:
         channel, installed = self.channel(), self.installed
         if not (channel and installed):
             return set()
-        ours = self._release_in(installed.name, installed.version), _build(installed.version)
+        ours = self._release_of(installed), _build(installed.version)
         return {
             name
             for name, version in channel.versions.items()
@@ -284,7 +293,7 @@ class Operator:
             return Side.AT
         version, pin_version = parse_version(csv.version), self.pin_version(csv)
         if version and pin_version:
-            theirs, ours = (version, parse_identifiers(csv.release)), (pin_version, self._pin_release())
+            theirs, ours = (version, self._release_of(csv)), (pin_version, self._pin_release())
             if theirs != ours:
                 return Side.BEFORE if theirs < ours else Side.PAST
         # Semver cannot tell. A PackageManifest lists equal versions in no useful order, so only the
