@@ -2,10 +2,20 @@
 
 import math
 
-from operators_installer.cli.catalog.entries import covers
+from operators_installer.cli.catalog.entries import candidates, covers
+from operators_installer.olm.names import DOWNGRADED_FROM
 from tests.model.chart import HOPS, is_foreign, is_manual, subscription_spec
 from tests.model.kube.pod import GAVE_UP, KILLED
-from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
+from tests.model.kube.store import (
+    CSVS,
+    PLANS,
+    SUBSCRIPTIONS,
+    annotations_of,
+    is_deleting,
+    key_of,
+    name_of,
+    status_of,
+)
 from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import condition
 from tests.model.olm.csvs import seconds_to_start
@@ -99,14 +109,21 @@ class Oracle:
             yield f"the guard of {operator['name']} was left with a lower bound"
 
     def _to_absence(self, operator):
-        """Only the pin's own dependencies may show too late."""
         key = operator["namespace"], operator["name"]
-        if (
-            key in self._removed
-            and not csvs_of(self._world, *key)
-            and not pin_of(self._world, operator).requires
-        ):
+        if key in self._removed and not csvs_of(self._world, *key) and not self._shows_too_late(operator):
             yield f"{operator['name']} was removed, and its pin was then not installed"
+
+    def _shows_too_late(self, operator):
+        """As docs/repairs.md says: the pin's dependencies, and a downgrade to a skipped dependency."""
+        pin, present = pin_of(self._world, operator), self._store.list(CSVS, operator["namespace"])
+        subscription = self._store.get(SUBSCRIPTIONS, operator["namespace"], operator["name"])
+        is_required = any(
+            each.package and pin.package in dict(each.requires) for each in map(entry_of, present)
+        )
+        is_skipped = pin not in candidates(channel_of(self._world, operator))
+        return pin.requires or (
+            is_required and is_skipped and DOWNGRADED_FROM in annotations_of(subscription)
+        )
 
     def _to_approval(self, plan, served):
         namespace = key_of(plan)[0]

@@ -65,3 +65,18 @@ def test_restoring_the_pin_recovers_from_an_older_version_that_never_runs(site, 
 
     release.apply(site.operator("demo", "1.2.0", **DOWNGRADE), force=helm == 3)
     site.assert_running("demo.v1.2.0")
+
+
+@pytest.mark.parametrize(
+    "neighbours_values",
+    [{"csv": "b.v1.0.0-1"}, {"csv": "b.v1.2.0"}],
+    ids=["at its pin", "with hops off"],
+)
+def test_nothing_is_removed_beside_a_held_neighbour_that_has_a_later_build(site, release, neighbours_values):
+    site.add_catalog(linear("a", 2), Package("b", ["1.0.0+1", "1.0.0+2", "1.1.0", "1.2.0"]))
+    neighbour = site.operator("b", "b.v1.0.0-1", **HOLD)
+    release.apply(site.operator("a", "1.1.0"), neighbour)
+    sync = release.apply_and_fail(site.operator("a", "1.0.0", **DOWNGRADE), neighbour | neighbours_values)
+    assert_gave_up(site, sync.approvers[-1], "a", "DowngradeBlocked", "would also move b")
+    assert "Set `holdAtPin`" not in sync.approvers[-1].verdict("a").message
+    site.assert_running("a.v1.1.0", "b.v1.0.0-1")

@@ -210,3 +210,12 @@ def test_operator_that_a_neighbour_requires_is_not_removed_for_a_pin_that_may_be
     sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour)
     assert sync.approvers[-1].verdict("a").reason == "ReinstallBlocked"
     site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+def test_operator_that_let_a_stuck_neighbour_go_first_ends_with_its_own_reason(site, release):
+    stranded = Package("b", ["1.0.0", Bundle("1.1.0", requires={"absent": ">=1.0.0"})])
+    site.add_catalog(Package("a", skipping()), stranded)
+    release.apply(site.operator("a", "1.0.0", **REINSTALL), site.operator("b", "1.0.0"))
+    sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), site.operator("b", "1.1.0"))
+    assert "the others of the namespace go first" in sync.log
+    assert sync.approvers[-1].verdict("a").reason == "ReinstallBlocked"

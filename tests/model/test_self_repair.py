@@ -6,6 +6,7 @@ from tests.cluster import Bundle, Package
 from tests.model.checks import approved_csvs, event_reasons, exit_codes
 from tests.model.kube.store import PLANS, SUBSCRIPTIONS, key_of, name_of
 from tests.model.olm.plans import GENERATED_BY
+from tests.model.olm.rate_limit import BUSY
 from tests.model.release import Release
 from tests.model.values import slow
 from tests.support.site import HOPS, deadline, linear
@@ -83,3 +84,14 @@ def test_waking_is_bounded(site, release):
     sync = release.apply_and_fail(values)
     assert exit_codes(sync.pods) == [3]
     assert sync.log.count("OLMWoken: ") == event_reasons(site, "demo").count("OLMWoken") == 5
+
+
+def test_the_approver_stays_until_olm_has_recorded_the_plan_that_follows_a_replaced_one(site, release):
+    """OLM may yet write back an older status and forget the pin, which only an approver can mend."""
+    site.add_catalog(linear("demo", 2))
+    release.apply(site.operator("demo", "1.0.0"))
+    site.world.wait()
+    site.world.rate_limit.jitter = BUSY
+    sync = release.apply(site.operator("demo", "1.1.0"), roles=["approver"])
+    assert "PlanReplaced" in sync.log
+    assert site.status("demo")["installPlanRef"]["name"] in sync.approvals()

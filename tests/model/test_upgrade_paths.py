@@ -36,6 +36,20 @@ def test_moving_to_a_mirror_works_while_a_dependency_points_at_the_pending_plan(
     assert pointed_at not in sync.deleted(PLANS) + sync.approvals()
 
 
+def test_refused_syncs_do_not_crowd_out_the_plan_that_a_dependency_points_at(site, release):
+    """OLM keeps five plans, and each sync has a new one made."""
+    needy = [Bundle(f"1.{minor}.0", requires={"b": ">=1.0.0"}) for minor in range(3)]
+    site.add_catalog(Package("a", needy[:1]), linear("b", 1))
+    release.apply(site.operator("a", "1.0.0"))
+    site.add_catalog(Package("a", needy), linear("b", 2))
+    for attempt in range(8):
+        site.world.wait()
+        sync = release.apply_and_fail(site.operator("a", "1.2.0", rerunToken=str(attempt)))
+        assert sync.approvers[-1].verdict("a").reason == "IntermediateUpgradesDisabled"
+    release.apply(site.operator("a", "1.2.0", **HOPS))
+    site.assert_running("a.v1.2.0", "b.v1.1.0")
+
+
 def test_a_namespace_that_somebody_wedged_by_deleting_that_plan_is_diagnosed(site, release):
     leave_a_plan_that_a_dependency_points_at(site, release)
     site.world.rate_limit.jitter = 0.1, 0.1  # or a resolution might start before b's status is reset
@@ -106,6 +120,15 @@ def test_a_skipped_pin_is_refused_where_olm_stops_with_the_ways_on(site, release
 
     release.apply(site.operator("a", "1.19.1", **CLIMB))
     site.assert_running("a.v1.19.1")
+
+
+def test_of_two_builds_on_offer_the_advice_names_the_one_that_olm_prefers(site, release):
+    builds = [Bundle(f"1.2.0+{each}", skip_range=">=1.0.0 <1.2.0", channels=["next"]) for each in (1, 2)]
+    site.add_catalog(Package("a", ["1.0.0", Bundle("1.1.0", replaces="", channels=["next"]), *builds]))
+    release.apply(site.operator("a", "1.0.0", **CLIMB))
+    sync = release.apply_and_fail(site.operator("a", "1.1.0", channel="next", **CLIMB))
+    assert "pin a.v1.2.0-2, which OLM offers" in sync.approvers[-1].verdict("a").message
+    release.apply(site.operator("a", "a.v1.2.0-2", channel="next", **CLIMB))
 
 
 def test_without_a_guard_a_skipped_pin_is_not_promised_to_hold_at_pin_alone(site, release):

@@ -7,7 +7,7 @@ from operators_installer.decision.gate import why_stale
 from operators_installer.decision.phases import Phase, State, olm_says
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
-from operators_installer.olm.versions import in_range
+from operators_installer.olm.versions import in_range, parse_version
 
 
 def assess_dead_end(ours: Operator) -> State | None:
@@ -90,11 +90,18 @@ def _under_a_guard(ours: Operator) -> State:
         return State(Phase.CONFLICT, Reason.NO_UPGRADE_PATH, message, version_range)
     if ours.pin.allow_reinstall:
         return reinstall.assess_way_up(ours, version_range)
-    nearest_offer = "".join(failure.offers_for(ours.subscription.name)[-1:])
     cause = f"no upgrade from there lies in the range {version_range}"
-    return State(
-        Phase.NO_PATH, Reason.NO_UPGRADE_PATH, cannot_upgrade(ours, cause, nearest_offer), version_range
-    )
+    message = cannot_upgrade(ours, cause, _nearest_offer(ours))
+    return State(Phase.NO_PATH, Reason.NO_UPGRADE_PATH, message, version_range)
+
+
+def _nearest_offer(ours: Operator) -> str:
+    """Of several builds of that version, the one that OLM would take."""
+    offers, channel = ours.failure.offers_for(ours.subscription.name), ours.channel()
+    versions = [parse_version(channel.versions.get(each, "")) if channel else None for each in offers]
+    if not (offers and versions[-1]):
+        return "".join(offers[-1:])
+    return offers[versions.index(versions[-1])]
 
 
 def _held_by_a_neighbour(ours: Operator) -> str:

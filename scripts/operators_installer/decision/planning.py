@@ -146,10 +146,12 @@ def _blocked(ours: Operator, judgement: Judgement) -> State:
         )
     packages = ", ".join(each.package for each in others)
     accept = f", or accept that with `allowUpgradesOf: [{packages}]`" if ours.pin.manual else ""
+    is_held = others and all(each.pin.hold and each.guard for each in others)
+    first_ways = "raise that operator's pin" if is_held else "set `holdAtPin` on that operator, raise its pin"
     return stuck(
         Reason.PLAN_BLOCKED,
-        f"{blocked} OLM puts all upgrades of a namespace in one plan. Ways out: set `holdAtPin` on that "
-        f"operator, raise its pin, give it its own namespace{accept}."
+        f"{blocked} OLM puts all upgrades of a namespace in one plan. "
+        f"Ways out: {first_ways}, give it its own namespace{accept}."
         + "".join(map(foreign.way_to_unpin, others)),
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, foreign, gate
+from operators_installer.decision import diagnose, foreign, gate, guard
 from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator, describe
@@ -167,12 +167,13 @@ def _neighbour_in_the_way(ours: Operator) -> str:
     for other in ours.neighbours():
         if why := _unresolvable(ours, other):
             return why
-    blockers = list(filter(None, (_future_blocker(ours, other) for other in ours.neighbours())))
+    blockers = [(other, why) for other in ours.neighbours() if (why := _future_blocker(ours, other))]
     if not blockers:
         return ""
+    way_out = "Raise the pin of" if all(other.pin.hold for other, _ in blockers) else "Set `holdAtPin` on"
     return (
-        f"The new plan would also move {'; '.join(blockers)}. "
-        "Set `holdAtPin` on that operator, or list it in `allowUpgradesOf`."
+        f"The new plan would also move {'; '.join(why for _, why in blockers)}. "
+        f"{way_out} that operator, or list it in `allowUpgradesOf`."
     )
 
 
@@ -191,9 +192,19 @@ def _future_blocker(ours: Operator, other: Operator) -> str:
         is_permitted = not other.differences and gate.move_of(other, offered) in gate.PERMITTED
         if not (is_permitted and other.may_be_replaced()):
             return gate.describe_blocker(other, describe(offered))
+    if is_held and (builds := _builds_past_its_guard(other)):
+        return gate.describe_blocker(other, f"another build such as {max(builds)}")
     # No plan shows it yet, but OLM offers an upgrade to anything that comes to rest below its channel's head.
     rests_at = (other.pin.csv if offered else installed) or other.pin.csv
     channel = None if is_held else other.channel()
     if channel and channel.head != rests_at:
         return gate.describe_blocker(other, f"an upgrade toward {channel.head}")
     return ""
+
+
+def _builds_past_its_guard(other: Operator) -> set[str]:
+    """No range tells the builds of one version apart, so any plan may have one of these."""
+    if not other.installed or other.installed.name == other.pin.csv:
+        return other.later_builds()
+    forbidden_hops = set() if other.pin.hops else other.later_builds() - {other.pin.csv}
+    return forbidden_hops | set(guard.later_twins(other))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from operators_installer.decision.pacing import Cause
 from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.view import Namespace, Operator
@@ -53,7 +55,27 @@ def delete_plans(ours: Operator, plans: list[Plan], why: str, cause: Cause) -> P
     return Proposal(cause, ours.name, Replan(doomed), message, wakes=not has_a_successor)
 
 
+def _make_room(ours: Operator) -> Proposal | None:
+    """OLM keeps the five newest plans, which must include one that a generated Subscription waits for."""
+    namespace = ours.namespace
+    generated = [each for each in namespace.subscriptions if names.GENERATED_BY in each.annotations]
+    awaited = {each.plan for each in generated if each.state == "UpgradePending"}
+    oldest = min((plan.generation for plan in namespace.plans if plan.name in awaited), default=math.inf)
+    named = {each.plan for each in namespace.subscriptions}
+    spare = tuple(
+        plan
+        for plan in namespace.plans[1:]
+        if plan.pending and plan.generation > oldest and plan.name not in named
+    )
+    if not spare or not ours.may_replan:
+        return None
+    message = f"Deleted InstallPlan {', '.join(plan.name for plan in spare)}: a later plan has superseded it."
+    return Proposal(Cause.PLAN_IS_SUPERSEDED, ours.name, Replan(spare), message, wakes=False)
+
+
 def supersede_plan(ours: Operator, plan: Plan, why: str, cause: Cause) -> Proposal | None:
+    if deletion := _make_room(ours):
+        return deletion
     resetting = reset(ours, cause)
     message = f"Had OLM make a new plan in place of InstallPlan {plan.name}: {why}."
     return resetting._replace(message=message) if resetting else None

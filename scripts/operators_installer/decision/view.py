@@ -177,6 +177,13 @@ class Operator:
         return ""
 
     @property
+    def has_lost_its_plan(self) -> bool:
+        """One was replaced, and the Subscription names no other yet. OLM may still forget the pin."""
+        subscription = self.subscription
+        is_missing = all(plan.name != subscription.plan for plan in self.namespace.plans)
+        return is_missing and subscription.plan_generation > 0 and subscription.installed_csv != self.pin.csv
+
+    @property
     def downgraded_from(self) -> str:
         noted = self.subscription.annotations.get(names.DOWNGRADED_FROM, "")
         return noted if self.pin.allow_downgrade else ""

@@ -130,7 +130,8 @@ class NamespaceWork:
         for task in self.tasks:
             state = states[task.name]
             is_done = state.phase in (Phase.RUNNING, Phase.UNPINNED) or (
-                state.phase is Phase.INSTALLING_PIN and not self._pod.is_verifier
+                state.phase is Phase.INSTALLING_PIN
+                and not (self._pod.is_verifier or namespace.operators[task.name].has_lost_its_plan)
             )
             if is_done and self._driver.wants(task.name):
                 state, is_done = _TIDYING, False
@@ -183,6 +184,7 @@ class NamespaceWork:
 
     def _end(self, endings: list[tuple[Task, Ending]]) -> None:
         for task, ending in endings:
+            task.update(self._turns.cause_of(task))
             task.ending = ending
             if ending.code is Exit.GAVE_UP:
                 self.reporters[task.name].mark_refusal()

@@ -26,23 +26,27 @@ class Turns:
         self._tasks = tasks
         self._running: set[str] = set()
         self._yielding: set[str] = set()
-        self._have_yielded: set[str] = set()
+        self._have_yielded: dict[str, State] = {}  # with the state that each was in
 
     def apply(self, states: dict[str, State], running: set[str], now: float) -> dict[str, State]:
         if not running <= self._running:
-            self._yielding, self._have_yielded = set(), set()
+            self._yielding, self._have_yielded = set(), {}
         self._running |= running
         moving = {each.name for each in self._tasks if not each.gave_up and _may_move(states[each.name])}
         for each in self._candidates():
             if now >= each.since + YIELD_AFTER and moving - self._yielding - {each.name}:
                 self._yielding.add(each.name)
-                self._have_yielded.add(each.name)
+                self._have_yielded[each.name] = each.state
         if not moving - self._yielding:
             self._yielding = set()
         return {
             name: _YIELDING if name in self._yielding and state.phase in _WITHOUT_A_PLAN else state
             for name, state in states.items()
         }
+
+    def cause_of(self, task: Task) -> State:
+        """The state to end in: that it has let the others go first is not why it is stuck."""
+        return self._have_yielded.get(task.name, task.state) if task.state is _YIELDING else task.state
 
     def next_due(self, now: float) -> list[float]:
         return [each.since + YIELD_AFTER for each in self._candidates() if each.since + YIELD_AFTER > now]
