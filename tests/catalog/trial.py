@@ -111,8 +111,9 @@ class _Trial:
         _require(bool(removed) == route.is_afresh, f"the Jobs removed {removed or 'nothing'}")
         if route.refusal:
             expected = route.refusal.reason.value
-            # Without a guard OLM need not say that it has no upgrade, and the approver waits for one.
-            is_silent = expected == "NoUpgradePath" and reason.startswith("WaitingFor") and is_unguarded
+            # Without a guard's lower bound OLM need not say that it has no upgrade, and the approver waits.
+            has_no_bound = is_unguarded or "between builds of one version" in message
+            is_silent = expected == "NoUpgradePath" and reason.startswith("WaitingFor") and has_no_bound
             self._result.steps += [f"{name} waited until its deadline"] if is_silent else []
             _require(
                 reason == expected or is_silent, f"the approver said {reason}, and not {expected}: {message}"

@@ -299,3 +299,10 @@ def test_channel_without_an_edge_is_found_out_after_a_stale_plan_was_deleted(sit
     assert site.pending_csvs() == {"a.v1.1.0"}
     sync = release.apply_and_fail(site.operator("a", "2.0.0", channel="next", **HOPS))
     assert sync.approvers[-1].verdict("a").reason == "NoUpgradePath"
+
+
+def test_a_later_build_that_olm_does_not_offer_ends_with_where_to_look(site, release):
+    site.add_catalog(Package("a", ["1.0.0+1", Bundle("1.0.0+2", requires={"absent": ">=1.0.0"})]))
+    release.apply(site.operator("a", "a.v1.0.0-1", **HOLD))
+    sync = release.apply_and_fail(site.operator("a", "a.v1.0.0-2", **HOLD))
+    assert "`plan --catalog`" in sync.approvers[-1].verdict("a").message

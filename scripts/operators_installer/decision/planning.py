@@ -200,9 +200,12 @@ def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str
             return Reason.WAITING_FOR_PLAN, f"OLM makes no plan in this namespace until {csv.name} runs."
     if not ours.installed:
         return Reason.WAITING_FOR_PLAN, "Waiting for OLM to plan the install."
-    hint = (
-        ""
-        if ours.pin.hold or not ours.pin.manual
-        else " If that lasts, it may have none: `holdAtPin` makes it say why."
-    )
+    hint = ""
+    if ours.pin.manual and not ours.pin.hold:
+        hint = " If that lasts, it may have none: `holdAtPin` makes it say why."
+    elif ours.pin.manual and ours.is_twin_of_pin(ours.installed):
+        hint = (
+            " If that lasts, it may have none. "
+            "It never says why between builds of one version, but `plan --catalog` does."
+        )
     return Reason.WAITING_FOR_PLAN, f"Waiting for OLM to plan the upgrade from {ours.installed.name}.{hint}"
