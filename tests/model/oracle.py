@@ -186,6 +186,10 @@ class Oracle:
             return ""
         if doomed.name == pin.name:
             return "it is the pin, and healthy"
+        present = map(entry_of, self._store.list(CSVS, operator["namespace"]))
+        own = [each for each in present if each.package == pin.package]
+        if operator.get("allowDowngrade") and any(is_past(each, pin) for each in own):
+            return ""  # a stray older CSV goes with the one that is too new
         if not operator.get("allowReinstall"):
             return "it is healthy and below the pin"
         route = route_of(channel_of(self._world, operator), doomed, pin, held=True)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_gave_up
+from tests.model.olm.rate_limit import BUSY
 from tests.model.release import Release
 from tests.model.values import DOWNGRADE, HOLD, never_ready
 from tests.model.world import Site, World
@@ -80,3 +81,27 @@ def test_nothing_is_removed_beside_a_held_neighbour_that_has_a_later_build(site,
     assert_gave_up(site, sync.approvers[-1], "a", "DowngradeBlocked", "would also move b")
     assert "Set `holdAtPin`" not in sync.approvers[-1].verdict("a").message
     site.assert_running("a.v1.1.0", "b.v1.0.0-1")
+
+
+def test_held_operators_go_down_one_at_a_time_so_that_a_bad_pin_stops_only_one(site, release):
+    site.add_catalog(Package("a", [Bundle("1.0.0", requires={"absent": ">=1.0.0"}), "1.1.0"]), linear("b", 2))
+    release.apply(*(site.operator(name, "1.1.0", **HOLD) for name in "ab"))
+    sync = release.apply_and_fail(*(site.operator(name, "1.0.0", **HOLD, **DOWNGRADE) for name in "ab"))
+    assert sync.approvers[-1].verdict("b").reason == "DowngradeBlocked"
+    assert site.phases()["b.v1.1.0"] == "Succeeded"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_undoing_a_hand_approval_of_two_upgrades_leaves_both_operators_installed(seed):
+    site = Site(World(seed=seed))
+    release = Release(site.world)
+    site.add_catalog(linear("a", 2), linear("b", 2))
+    values = [site.operator(name, "1.0.0", **DOWNGRADE) for name in "ab"]
+    release.apply(*values)
+    site.world.wait(60)
+    site.world.rate_limit.jitter = BUSY
+    site.approve(max(site.pending_plans(), key=lambda plan: plan["spec"]["generation"]))
+    with site.world.journal_on_failure():
+        release.sync(*values)
+        site.world.wait(60)
+        assert {name[0] for name, phase in site.phases().items() if phase == "Succeeded"} == {"a", "b"}

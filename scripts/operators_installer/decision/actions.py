@@ -47,13 +47,28 @@ def next_actions(snapshot: Snapshot, states: Mapping[str, State]) -> list[Propos
             proposal = None if moved & unguarded else _gathering(namespace, proposal, moved, states)
         check = repairs.recheck(ours) if state.phase in _VERDICTS else None
         proposals += filter(None, (proposal, check))
-    return sorted(proposals, key=lambda each: list(Cause).index(each.cause))
+    return _one_removal_first(namespace, sorted(proposals, key=lambda each: list(Cause).index(each.cause)))
 
 
 def action_for(ours: Operator, state: State) -> Proposal | None:
     """One operator's own action, leaving guards and neighbours aside."""
     propose = _BY_PHASE.get(state.phase)
     return propose(ours, state) if propose and not ours.differences else None
+
+
+def _one_removal_first(namespace: Namespace, proposals: list[Proposal]) -> list[Proposal]:
+    """A pin that OLM cannot install keeps every removed operator down.
+
+    Those without a guard go together: the first one back would be offered an upgrade, and block the rest.
+    """
+    removed = [
+        namespace.operators[each.subscription] for each in proposals if isinstance(each.action, RemoveCsvs)
+    ]
+    first = next((each for each in removed if each.pin.hold), None)
+    later = {each.name for each in removed if first and each is not first and each.csvs[0].running}
+    return [
+        each for each in proposals if not (isinstance(each.action, RemoveCsvs) and each.subscription in later)
+    ]
 
 
 def _gathering(

@@ -158,7 +158,8 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
         return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
     # While two CSVs of ours exist, nobody gets a plan.
-    if not (other.installed or len(ours.csvs) > 1 or _needs_our_pin(ours, other)):
+    stays = other.installed and not (other.pin.hold and other.installed.deleting)
+    if not (stays or len(ours.csvs) > 1 or _needs_our_pin(ours, other)):
         return f"{other.name} must be installed first, as only that shows what it requires."
     return ""
 
@@ -195,11 +196,17 @@ def _future_blocker(ours: Operator, other: Operator) -> str:
     if is_held and (builds := _builds_past_its_guard(other)):
         return gate.describe_blocker(other, f"another build such as {max(builds)}")
     # No plan shows it yet, but OLM offers an upgrade to anything that comes to rest below its channel's head.
-    rests_at = (other.pin.csv if offered else installed) or other.pin.csv
+    rests_at = other.pin.csv if offered or not installed or _falls_back_on_its_pin(other) else installed
     channel = None if is_held else other.channel()
     if channel and channel.head != rests_at:
         return gate.describe_blocker(other, f"an upgrade toward {channel.head}")
     return ""
+
+
+def _falls_back_on_its_pin(other: Operator) -> bool:
+    """Undoing an upgrade that has only just begun removes the new CSV alone."""
+    kept = (csv for csv in other.csvs if csv.name == other.pin.csv and not csv.deleting)
+    return any(csv.running or other.csvs[0].deleting for csv in kept)
 
 
 def _builds_past_its_guard(other: Operator) -> set[str]:
