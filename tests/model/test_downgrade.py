@@ -105,3 +105,16 @@ def test_undoing_a_hand_approval_of_two_upgrades_leaves_both_operators_installed
         release.sync(*values)
         site.world.wait(60)
         assert {name[0] for name, phase in site.phases().items() if phase == "Succeeded"} == {"a", "b"}
+
+
+def test_a_hanging_upgrade_is_not_undone_beside_another_that_cannot_be(site, release):
+    site.add_catalog(*(Package(name, ["1.0.0", never_ready("1.1.0"), "1.2.0"]) for name in "ab"))
+    release.apply(*(site.operator(name, "1.0.0") for name in "ab"))
+    release.apply_and_fail(*(site.operator(name, "1.1.0") for name in "ab"))
+    sync = release.apply_and_fail(
+        site.operator("a", "1.0.0", allowUpgradesOf=["b"], **DOWNGRADE),
+        site.operator("b", "1.0.0", **DOWNGRADE),
+        force=True,
+    )
+    assert_gave_up(site, sync.approvers[-1], "b", "DowngradeBlocked", "would also move a")
+    assert "a.v1.0.0" in site.phases()

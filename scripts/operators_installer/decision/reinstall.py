@@ -145,8 +145,7 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     """OLM's silence proves nothing: it may not have resolved since this neighbour's values changed."""
     subscription = other.subscription
     # Two upgrades that both hang would otherwise wait for each other, and neither operator runs.
-    goes_back = other.pin.allow_downgrade and other.installed and other.seems_past_pin(other.installed)
-    if other.installed and len(other.csvs) > 1 and not (goes_back and len(ours.csvs) > 1):
+    if other.installed and len(other.csvs) > 1 and not (len(ours.csvs) > 1 and _goes_back(other)):
         return f"OLM makes no plan in this namespace until {other.installed.name} runs."
     coming = [csv.name for csv in other.in_flight if csv.name not in (each.name for each in other.csvs)]
     if other.installed and coming:
@@ -162,6 +161,11 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     if not (stays or len(ours.csvs) > 1 or _needs_our_pin(ours, other)):
         return f"{other.name} must be installed first, as only that shows what it requires."
     return ""
+
+
+def _goes_back(other: Operator) -> bool:
+    wants_to = other.pin.allow_downgrade and other.installed and other.seems_past_pin(other.installed)
+    return bool(wants_to) and not any(_future_blocker(other, each) for each in other.neighbours())
 
 
 def _neighbour_in_the_way(ours: Operator) -> str:
