@@ -23,6 +23,25 @@ def test_namespace_that_a_deleted_plan_has_wedged_is_named_and_the_advice_works(
     assert job.finish() == 0
 
 
+def test_refused_syncs_do_not_crowd_out_the_plan_that_a_dependency_waits_for(site, release):
+    """OLM keeps five plans, and each new pin has another one made."""
+    needy = [Bundle(f"1.{minor}.0", requires={"b": ">=1.0.0"}) for minor in range(9)]
+    site.add_catalog(Package("a", needy[:1]), linear("b", 1))
+    release.apply(site.operator("a", "1.0.0"))
+    site.add_catalog(Package("a", needy), linear("b", 2))
+    awaited = site.await_pending("a.v1.1.0", "b.v1.1.0")
+    for minor in range(2, 9):
+        release.apply(site.operator("a", f"1.{minor}.0"), **IDLE_JOBS)
+        job = JobProcess(site, "approver").start()
+        assert job.finish() != 0 and "IntermediateUpgradesDisabled" in job.log
+    pending = site.plans(approved=False)
+    assert max(plan["spec"]["generation"] for plan in pending) >= awaited["spec"]["generation"] + 5
+    assert uid(awaited) in map(uid, pending)
+
+    release.apply(site.operator("a", "1.1.0"))
+    site.assert_running("a.v1.1.0", "b.v1.1.0")
+
+
 def test_plan_that_is_older_than_its_catalog_source_is_made_afresh(site, release):
     """The unpacked bundle belongs to the CatalogSource, and goes with it."""
     site.add_catalog(linear("demo", 2, delivery="image"))
