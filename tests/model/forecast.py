@@ -24,6 +24,7 @@ def are_good(site, values):
         and all(_can_reach(site, each, pins[each["name"]]) for each in values)
         and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
         and all(_serves_its_dependents(site, each, pins) for each in values)
+        and not any(_must_wait_for_a_dependency(site, pin) for pin in pins.values())
     )
 
 
@@ -43,6 +44,15 @@ def _is_tidy(site):
 
 def _depend_on_each_other(site, names):
     return any(name in names for entry in site.catalog().entries for name, _ in entry.requires)
+
+
+def _must_wait_for_a_dependency(site, pin):
+    """An operator that is not installed stops the namespace, unless one hop gives it what it requires."""
+    return not csvs_of(site.world, site.namespace, pin.package) and any(
+        not covers(versions, entry_of(csv).version)
+        for package, versions in pin.requires
+        for csv in csvs_of(site.world, site.namespace, package)
+    )
 
 
 def _can_reach(site, operator, pin):

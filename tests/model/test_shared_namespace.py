@@ -5,7 +5,7 @@ import pytest
 from tests.cluster import Bundle, Package
 from tests.model.chart import WAVE
 from tests.model.kube.pod import KILLED
-from tests.model.kube.store import CSVS
+from tests.model.kube.store import CSVS, SUBSCRIPTIONS
 from tests.model.release import Release, once_lifted
 from tests.model.values import CLIMB, HOLD, never_ready, retries, skipping, slow
 from tests.model.world import Site
@@ -206,3 +206,16 @@ def test_allow_upgrades_of_covers_only_plans_that_advance_the_operator_that_sets
     site.world.wait()
     release.apply_and_fail(generous, site.operator("b", "1.1.0"), site.operator("c", "1.0.0"))
     site.assert_running("a.v1.0.0", "b.v1.0.0", "c.v1.0.0")
+
+
+def test_a_new_operator_that_needs_two_hops_of_a_neighbour_says_to_raise_that_first(site, release):
+    site.add_catalog(Package("a", [Bundle("1.0.0", requires={"b": ">=1.2.0"})]), linear("b", 3))
+    release.apply(site.operator("b", "1.0.0", **CLIMB))
+    new, raised = site.operator("a", "1.0.0"), site.operator("b", "1.2.0", **CLIMB)
+    sync = release.apply_and_fail(new, raised)
+    assert "before you add" in sync.approvers[-1].verdict("a").message
+
+    site.store.delete(SUBSCRIPTIONS, site.namespace, "a")
+    release.apply(raised, force=True)
+    release.apply(new, raised)
+    site.assert_running("a.v1.0.0", "b.v1.2.0")

@@ -108,6 +108,10 @@ PLAN_ADVICE: tuple[tuple[str, str], ...] = (
 _BROKEN_CHANNEL = (
     "The catalog's channel is broken, as after a mirror's version filter. Mirror it again, whole."
 )
+_UNMET_DEPENDENCY = (
+    "Provide what is required: add it to a catalog, or change that operator's pin. "
+    "If that pin is several hops away, reach it before you add what requires it."
+)
 
 # By a phrase in a failed resolution. One such fault stops every Subscription of the namespace.
 RESOLUTION_ADVICE: tuple[tuple[str, str], ...] = (
@@ -115,7 +119,7 @@ RESOLUTION_ADVICE: tuple[tuple[str, str], ...] = (
     ("replacement chains", _BROKEN_CHANNEL),
     ("no channel heads", _BROKEN_CHANNEL),
     ("a cycle exists", _BROKEN_CHANNEL),
-    ("requires an operator", "Provide what is required: add it to a catalog, or change that operator's pin."),
+    ("requires an operator", _UNMET_DEPENDENCY),
     ("is not referenced", "Give that CSV a Subscription, or delete it."),
     (" provide ", "Two packages own the same API. Install only one of them here."),
     ("is deprecated", "The catalog forbids installing that bundle. Pin another version."),
