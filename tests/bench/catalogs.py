@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from random import Random
 
+from tests.bench.stage import peak_megabytes
 from tests.support.paths import ROOT
 
 BUNDLES = 25
@@ -50,10 +51,13 @@ def _run(*arguments):
     environment, start = {**os.environ, "PYTHONPATH": str(ROOT / "scripts")}, time.monotonic()
     command = [sys.executable, "-c", code, *arguments]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.01)
         output = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
     assert "1.0.0 -> 1.1.0 -> 1.2.0 -> 1.3.0" in output and "dependency: package-0" in output, output
-    return time.monotonic() - start, usage.ru_maxrss / 1024
+    return time.monotonic() - start, peak
 
 
 def _package(number):

@@ -1,6 +1,5 @@
 """A fresh cluster for a measurement, and clocks on what happens in it."""
 
-import json
 import re
 import tempfile
 import threading
@@ -86,8 +85,7 @@ def pod_memory(site):
 def job_requests(site, role=""):
     """The Jobs' requests in the API server's audit log, oldest first, each with its arrival as `at`."""
     requests = {}
-    for line in site.cluster.audit_log.read_text().splitlines():
-        entry = json.loads(line)
+    for entry in site.cluster.audit_entries():
         user = entry["user"]["username"]
         if (
             entry.get("userAgent", "").startswith("operators-installer/")

@@ -1,9 +1,12 @@
 """The cluster as tests and the command line see it."""
 
+import json
 import os
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tests.cluster import argocd, control_plane, flux, olm, shell, tools
 from tests.cluster.api import Api
@@ -30,7 +33,6 @@ class Cluster:
         """folder holds its state: by default $CLUSTER_STATE_DIR, or .cluster in the checkout."""
         self.state = State(folder)
         self.kubeconfig = self.state.kubeconfig
-        self.audit_log = self.state.audit_log
         self.ca_certificate = self.state.ca_certificate
         self.serving_certificate = self.state.serving_certificate
         self.serving_key = self.state.serving_key
@@ -52,6 +54,10 @@ class Cluster:
     def env(self) -> dict[str, str]:
         """This process's environment, with KUBECONFIG and a PATH that has helm, helm4, kubectl and ct."""
         return shell.environment(self.state)
+
+    def audit_entries(self) -> Iterator[dict[str, Any]]:
+        """The API server's audit log, oldest first, without a last line that it is still writing."""
+        return map(json.loads, self.state.audit_log.read_bytes().split(b"\n")[:-1])
 
     def is_up(self) -> bool:
         return self.state.env_file.exists() and all(map(self._processes.is_running, CORE_PROCESSES))

@@ -53,8 +53,8 @@ class Viewer:
         return [tuple(row[field] for field in fields) for row in rows]
 
     def verbs(self):
-        lines = self._site.cluster.audit_log.read_text().splitlines()
-        return {json.loads(line)["verb"] for line in lines if f'"username":"{self.user}"' in line}
+        entries = self._site.cluster.audit_entries()
+        return {entry["verb"] for entry in entries if entry["user"].get("username") == self.user}
 
 
 def test_plan_foretells_what_the_jobs_do(bare_site, release, capsys):

@@ -1,7 +1,5 @@
 """The image does the Jobs' work on real OLM, in place of pods that the node never starts."""
 
-import json
-
 import pytest
 
 from tests.cluster import wait_until
@@ -17,8 +15,8 @@ def pending_pod(site, role):
 
 
 def plan_writers(site):
-    """The ServiceAccounts that have patched an InstallPlan. A last line may be half written."""
-    events = map(json.loads, site.cluster.audit_log.read_text().split("\n")[:-1])
+    """The ServiceAccounts that have patched an InstallPlan."""
+    events = site.cluster.audit_entries()
     plans = f"/namespaces/{site.namespace}/installplans/"
     return {e["user"]["username"] for e in events if e["verb"] == "patch" and plans in e["requestURI"]}
 
