@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.cluster import Cluster
+from tests.cluster.processes import favour_throughput
 from tests.support.paths import ROOT
 from tests.support.release import Release
 from tests.support.site import Site
@@ -13,6 +14,8 @@ from tests.support.site import Site
 def cluster():
     """Each parallel worker has its own, because one OLM sends only 5 requests a second."""
     worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker:
+        favour_throughput()
     cluster = Cluster(ROOT / f".cluster-{worker}" if worker else None)
     was_up = cluster.is_up()
     yield cluster.ensure_up()

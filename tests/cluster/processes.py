@@ -18,6 +18,13 @@ SYSTEM_PATH = "/usr/bin:/bin"
 THRIFTY_GO = {"GOGC": "300", "GOMAXPROCS": "1"}
 
 
+def favour_throughput() -> None:
+    """Let this thread, and every process that it starts, wake a little late, which saves task switches."""
+    with suppress(OSError):  # a sandbox may refuse, which costs only time
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        Path("/proc/self/timerslack_ns").write_text("2000000")
+
+
 def identity(pid: int) -> str | None:
     """A name for a live process that no later one can have, even with the same pid or after a reboot."""
     try:

@@ -55,9 +55,5 @@ class Release:
     def _run(self, *arguments):
         command = [self._helm, *map(str, arguments), "--namespace", self.site.namespace]
         self._process = subprocess.Popen(
-            command,
-            env={**self.site.cluster.env, "GOGC": "off"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            command, env=self.site.cluster.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
