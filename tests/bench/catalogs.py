@@ -51,10 +51,7 @@ def _run(*arguments):
     environment, start = {**os.environ, "PYTHONPATH": str(ROOT / "scripts")}, time.monotonic()
     command = [sys.executable, "-c", code, *arguments]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        peak = 0
-        while process.poll() is None:
-            peak = max(peak, peak_megabytes(process.pid))
-            time.sleep(0.01)
+        peak = peak_megabytes(process)
         output = process.stdout.read()
     assert "1.0.0 -> 1.1.0 -> 1.2.0 -> 1.3.0" in output and "dependency: package-0" in output, output
     return time.monotonic() - start, peak

@@ -119,10 +119,6 @@ def _olm_paused(cluster):
 
 
 def _peak_megabytes(job, expected_code=0):
-    job.start()
-    peak = 0
-    while job.process.poll() is None:
-        peak = max(peak, peak_megabytes(job.process.pid))
-        time.sleep(0.002)
+    peak = peak_megabytes(job.start().process)
     assert job.finish() == expected_code, job.log
     return peak

@@ -56,11 +56,20 @@ class Timeline:
         return max(self.succeeded[name] for name in names)
 
 
-def peak_megabytes(pid):
-    """So far, or 0 once it has ended. From /proc, because wait4's figure includes the parent's memory."""
+def _peak_megabytes_so_far(pid):
+    """0 once it has ended. From /proc, because wait4's figure includes the parent's memory."""
     with suppress(OSError, TypeError):
         return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
     return 0
+
+
+def peak_megabytes(process):
+    """Waits for the process to end."""
+    peak = 0
+    while process.poll() is None:
+        peak = max(peak, _peak_megabytes_so_far(process.pid))
+        time.sleep(0.002)
+    return peak
 
 
 @contextmanager
@@ -71,7 +80,7 @@ def pod_memory(site):
     def sample():
         while not done.wait(0.02):
             for folder in (site.cluster.state.pods / site.namespace).glob("*"):
-                peaks[folder.name] = max(peaks[folder.name], peak_megabytes(PodFolder(folder).pid()))
+                peaks[folder.name] = max(peaks[folder.name], _peak_megabytes_so_far(PodFolder(folder).pid()))
 
     sampler = threading.Thread(target=sample)
     sampler.start()

@@ -47,7 +47,7 @@ def _depend_on_each_other(site, names):
 
 
 def _must_wait_for_a_dependency(site, pin):
-    """An operator that is not installed stops the namespace, unless one hop gives it what it requires."""
+    """A new operator whose installed dependency must move first may stop the namespace."""
     return not csvs_of(site.world, site.namespace, pin.package) and any(
         not covers(versions, entry_of(csv).version)
         for package, versions in pin.requires
