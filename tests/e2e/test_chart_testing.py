@@ -69,4 +69,5 @@ def test_ct_install(bare_site, file, request):
     if namespace == site.namespace:
         name = site.list("OperatorGroup")[0]["metadata"]["annotations"]["meta.helm.sh/release-name"]
         Release(site, name).helm("uninstall")
-        assert phase(operator["csv"]) == (None if operator.get("deleteCSVOnUninstall") else "Succeeded")
+        # Not its phase: the OperatorGroup has gone too, which OLM may notice at any time.
+        assert list(site.phases()) == ([] if operator.get("deleteCSVOnUninstall") else [operator["csv"]])

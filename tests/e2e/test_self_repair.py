@@ -1,5 +1,7 @@
 """Adopting an orphaned CSV, and replacing a plan that is outdated, gone or failed."""
 
+import time
+
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.site import deadline, linear
@@ -7,6 +9,25 @@ from tests.support.site import deadline, linear
 
 def uid(item):
     return item["metadata"]["uid"]
+
+
+def test_operator_outlives_the_releases_operator_group_and_recovers_with_it(bare_site, release):
+    site, groups = bare_site, [{"targetOwnNamespace": True}]
+    site.add_catalog(linear("demo", 1))
+    release.apply(site.operator("demo", "1.0.0"), operatorGroups=groups)
+    (deployment,) = site.list("Deployment")
+
+    def has_failed():
+        # OLM misses the group only when it next looks at the CSV.
+        touch = {"metadata": {"annotations": {"touched": str(time.time())}}}
+        status = site.api.patch("ClusterServiceVersion", "demo.v1.0.0", site.namespace, touch)["status"]
+        return (status["phase"], status["reason"]) == ("Failed", "NoOperatorGroup")
+
+    release.helm("uninstall")
+    wait_until(has_failed, "OLM to miss the OperatorGroup", interval=2)
+    release.apply(site.operator("demo", "1.0.0"), operatorGroups=groups)
+    site.assert_running("demo.v1.0.0")
+    assert list(map(uid, site.list("Deployment"))) == [uid(deployment)]
 
 
 def test_reinstall_adopts_the_running_operator_and_upgrades_go_on(site, release, proxy):
