@@ -145,7 +145,7 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
     """OLM's silence proves nothing: it may not have resolved since this neighbour's values changed."""
     subscription = other.subscription
     # Two upgrades that both hang would otherwise wait for each other, and neither operator runs.
-    if other.installed and len(other.csvs) > 1 and not (len(ours.csvs) > 1 and _goes_back(other)):
+    if other.installed and len(other.csvs) > 1 and not (_is_between_versions(ours) and _goes_back(other)):
         return f"OLM makes no plan in this namespace until {other.installed.name} runs."
     coming = [csv.name for csv in other.in_flight if csv.name not in (each.name for each in other.csvs)]
     if other.installed and coming:
@@ -156,16 +156,39 @@ def _unresolvable(ours: Operator, other: Operator) -> str:
         return f"Subscription {other.name} would keep OLM from resolving. {problem.message}"
     if (subscription.source, subscription.source_namespace) not in subscription.healthy_catalogs:
         return f"OLM has found no healthy catalog {subscription.source} for Subscription {other.name}."
-    # While two CSVs of ours exist, nobody gets a plan.
+    # While we are between versions, nobody gets a plan that can be approved.
     stays = other.installed and not (other.pin.hold and other.installed.deleting)
-    if not (stays or len(ours.csvs) > 1 or _needs_our_pin(ours, other)):
+    if not (stays or _is_between_versions(ours) or _needs_our_pin(ours, other)):
         return f"{other.name} must be installed first, as only that shows what it requires."
     return ""
 
 
 def _goes_back(other: Operator) -> bool:
     wants_to = other.pin.allow_downgrade and other.installed and other.seems_past_pin(other.installed)
-    return bool(wants_to) and not any(_future_blocker(other, each) for each in other.neighbours())
+    staying = (each for each in other.neighbours() if not _is_half_removed(each))
+    return bool(wants_to) and not any(_future_blocker(other, each) for each in staying)
+
+
+def _is_half_removed(operator: Operator) -> bool:
+    """A pod was stopped after it had deleted the newer of two CSVs."""
+    if not (operator.downgraded_from and operator.is_left_behind):
+        return False
+    return operator.csvs[0].name == operator.pin.csv or operator.seems_past_pin(operator.csvs[0])
+
+
+def _is_between_versions(operator: Operator) -> bool:
+    return len(operator.csvs) > 1 or _is_half_removed(operator)
+
+
+def _returns_only_with_us(ours: Operator, other: Operator) -> bool:
+    """It is gone already, and gets no plan of its own while we stay. So one plan will install both pins."""
+    is_gone = other.downgraded_from and not (other.installed or other.in_flight or other.differences)
+    our_plans = {plan.name for plan, _ in ours.planned}
+    has_own_plan = any(
+        plan.pending and csv.name == other.pin.csv and plan.name not in our_plans
+        for plan, csv in other.planned
+    )
+    return bool(is_gone) and _is_between_versions(ours) and not has_own_plan
 
 
 def _neighbour_in_the_way(ours: Operator) -> str:
@@ -185,7 +208,7 @@ def _neighbour_in_the_way(ours: Operator) -> str:
 def _future_blocker(ours: Operator, other: Operator) -> str:
     subscription = other.subscription
     is_free = not other.pin.manual or gate.may_move(ours, other.package)
-    if is_free and not other.differences:
+    if (is_free and not other.differences) or _returns_only_with_us(ours, other):
         return ""
     installed = other.installed.name if other.installed else ""
     offered = next(
