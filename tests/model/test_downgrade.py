@@ -118,3 +118,14 @@ def test_a_hanging_upgrade_is_not_undone_beside_another_that_cannot_be(site, rel
     )
     assert_gave_up(site, sync.approvers[-1], "b", "DowngradeBlocked", "would also move a")
     assert "a.v1.0.0" in site.phases()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_operators_without_a_guard_come_back_in_one_plan(seed):
+    """Their CSVs go one by one, so OLM may first make a plan for only some of them."""
+    site = Site(World(seed=seed))
+    release = Release(site.world)
+    site.add_catalog(*(linear(name, 2) for name in "abc"))
+    release.apply(*(site.operator(name, "1.1.0") for name in "abc"))
+    release.apply(*(site.operator(name, "1.0.0", **DOWNGRADE) for name in "abc"))
+    site.assert_running("a.v1.0.0", "b.v1.0.0", "c.v1.0.0")

@@ -90,9 +90,13 @@ def _gathering(
 
 
 def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> bool:
-    """OLM makes no plan during an upgrade, so if that never ends, the removed one never comes back."""
+    """OLM makes no plan during an upgrade, which may never end.
+
+    And an operator without a guard is offered an upgrade once it is installed, which blocks later plans.
+    """
+    going_first = (namespace.operators[name] for name in moved)
     others = (each for each in namespace.operators.values() if each.name not in moved)
-    return any(namespace.operators[name].installed for name in moved) and any(
+    return any(each.installed or not each.pin.hold for each in going_first) and any(
         each.was_removed and not each.in_flight and all(csv.deleting for csv in each.csvs) for each in others
     )
 
