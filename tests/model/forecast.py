@@ -25,6 +25,7 @@ def are_good(site, values):
         and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
         and all(_serves_its_dependents(site, each, pins) for each in values)
         and not any(_must_wait_for_a_dependency(site, pin) for pin in pins.values())
+        and not any(_holds_up_a_hanging_dependency(site, csv, pins) for csv in site.list(CSVS))
     )
 
 
@@ -52,6 +53,16 @@ def _must_wait_for_a_dependency(site, pin):
         not covers(versions, entry_of(csv).version)
         for package, versions in pin.requires
         for csv in csvs_of(site.world, site.namespace, package)
+    )
+
+
+def _holds_up_a_hanging_dependency(site, csv, pins):
+    """The dependent must go down first, and no operator is removed beside an upgrade that hangs."""
+    return entry_of(csv).package and any(
+        seconds_to_start(each) == math.inf and not covers(versions, pins[package].version)
+        for package, versions in entry_of(csv).requires
+        if package in pins
+        for each in csvs_of(site.world, site.namespace, package)
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_gave_up
+from tests.model.kube.store import CSVS
 from tests.model.olm.rate_limit import BUSY
 from tests.model.release import Release
 from tests.model.values import DOWNGRADE, HOLD, never_ready
@@ -129,3 +130,20 @@ def test_operators_without_a_guard_come_back_in_one_plan(seed):
     release.apply(*(site.operator(name, "1.1.0") for name in "abc"))
     release.apply(*(site.operator(name, "1.0.0", **DOWNGRADE) for name in "abc"))
     site.assert_running("a.v1.0.0", "b.v1.0.0", "c.v1.0.0")
+
+
+def test_running_dependent_of_a_hanging_upgrade_goes_down_only_by_hand(site, release):
+    site.add_catalog(
+        Package("a", ["1.0.0", Bundle("1.1.0", requires={"b": ">=1.1.0"})]),
+        Package("b", ["1.0.0", never_ready("1.1.0")]),
+    )
+    lower = [site.operator(name, "1.0.0", **HOLD, **DOWNGRADE) for name in "ab"]
+    release.apply(*lower)
+    release.apply_and_fail(*(site.operator(name, "1.1.0", **HOLD) for name in "ab"))
+    sync = release.apply_and_fail(*lower, force=True)
+    assert_gave_up(site, sync.approvers[-1], "b", "DowngradeBlocked", "a.v1.1.0 requires b >=1.1.0")
+    assert site.phases()["a.v1.1.0"] == "Succeeded"
+
+    site.world.store.delete(CSVS, site.namespace, "a.v1.1.0")
+    release.apply(*lower)
+    site.assert_running("a.v1.0.0", "b.v1.0.0")
