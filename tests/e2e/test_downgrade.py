@@ -38,6 +38,25 @@ def test_way_out_of_an_upgrade_whose_csv_failed(site, release):
     site.assert_running("demo.v1.0.0")
 
 
+def test_joint_downgrade_is_finished_after_a_pod_was_stopped_halfway(site, release):
+    hanging = Bundle("1.1.0", operator_image="registry.test/never-ready:1")
+    site.add_catalog(*(Package(name, ["1.0.0", hanging]) for name in "ab"))
+    lower = [site.operator(name, "1.0.0", **DOWN) for name in "ab"]
+    release.apply(*lower)
+    release.apply(*(site.operator(name, "1.1.0") for name in "ab"), **IDLE_JOBS)
+    assert JobProcess(site, "approver").run() == 0
+    wait_until(lambda: site.phases()["a.v1.0.0"] == site.phases()["b.v1.0.0"] == "Replacing", "both to hang")
+
+    # What the stopped pod had done: everything but the deletion of b.v1.0.0.
+    release.apply(*lower, **IDLE_JOBS)
+    for name in "ab":
+        site.kubectl("annotate", "subscription", name, f"operators-installer/downgraded-from={name}.v1.1.0")
+    site.kubectl("delete", "csv", "a.v1.1.0", "a.v1.0.0", "b.v1.1.0")
+
+    release.apply(*lower)
+    site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
 def test_group_that_fails_forward_upgrades_past_a_failed_csv(bare_site, release):
     site = bare_site
     site.add_group(upgradeStrategy="TechPreviewUnsafeFailForward")
