@@ -13,7 +13,7 @@ from urllib3.exceptions import HTTPError
 
 from operators_installer.kube.service_account import ServiceAccount
 from operators_installer.kube.tls import trusting
-from operators_installer.kube.transport import ConnectionFailed, Response
+from operators_installer.kube.transport import ConnectionFailed, Response, sendable
 
 _TOKEN_KEYS = ("authorization", "BearerToken")  # of client 35, and of 36
 
@@ -49,7 +49,8 @@ class ClientTransport:
     def send(
         self, method: str, path: str, headers: dict[str, str], body: bytes | None, timeout: float
     ) -> Response:
-        credentials = {each["key"]: each["value"] for each in self._configuration.auth_settings().values()}
+        settings = self._configuration.auth_settings().values()
+        credentials = {each["key"]: authorization(each["value"]) for each in settings}
         all_headers = HTTPHeaderDict({**headers, **credentials})
         all_headers.extend(self._identity)
         try:
@@ -65,6 +66,12 @@ class ClientTransport:
         except (HTTPError, OSError) as error:
             raise _failed(error) from error
         return _Response(response)
+
+
+def authorization(value: str) -> str:
+    """The client leaves a token as its file or its plugin gave it, with any line break."""
+    scheme, _, token = value.partition(" ")
+    return f"{scheme} {sendable(token)}"
 
 
 class _Response:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from operators_installer.kube.transport import CannotConnect, ConnectionFailed
+from operators_installer.kube.transport import CannotConnect, ConnectionFailed, sendable
 
 
 class ServiceAccount(NamedTuple):
@@ -20,9 +20,9 @@ class ServiceAccount(NamedTuple):
     def token(self) -> str:
         """Read for every request, because the kubelet rotates it."""
         try:
-            with open(os.path.join(self.folder, "token"), encoding="ascii") as file:
-                return file.read().strip()
-        except (OSError, ValueError) as error:
+            with open(os.path.join(self.folder, "token"), encoding="latin-1") as file:
+                return sendable(file.read())
+        except OSError as error:
             raise ConnectionFailed(f"cannot read the token: {error}") from error
 
 

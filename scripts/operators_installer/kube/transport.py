@@ -14,6 +14,14 @@ class CannotConnect(Exception):
     """The message says what is missing and how to supply it."""
 
 
+def sendable(token: str) -> str:
+    """The token as a header can hold it. Python's own refusal of a header would quote it."""
+    token = token.strip()
+    if not (token.isascii() and token.isprintable()):
+        raise ConnectionFailed("the token has a line break or another character that no token has")
+    return token
+
+
 class Response(Protocol):
     status: int
     retry_after: str
