@@ -4,6 +4,7 @@ operatorGroups:
   - targetOwnNamespace: true
   - name: ci-jobs
     createNamespace: true
+    keepNamespace: false
     targetOwnNamespace: true
 operators:
   - name: demo

@@ -20,7 +20,7 @@ operatorDefaults:
 # OLM needs exactly one OperatorGroup in an operator's namespace. A list, or a map with free keys.
 operatorGroups:
 #   - name: cert-manager              # of the group and of its namespace; default: the release's namespace
-#     createNamespace: true           # that namespace, and all in it, then goes with the release
+#     createNamespace: true           # it outlives the release, unless keepNamespace is false
 #     targetOwnNamespace: false       # with no targets at all, the group covers every namespace
 
 # Catalogs of your own. An index image that is pinned by digest never drops a pin. A list, or a map with free keys.

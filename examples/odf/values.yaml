@@ -23,7 +23,6 @@ operators:
     createSubscription: false
     csv: odf-dependencies.v4.18.3-rhodf
 
-# Create the namespace yourself. With createNamespace it would go with the release, storage and all.
 operatorGroups:
   - name: openshift-storage
     targetOwnNamespace: true

@@ -52,3 +52,19 @@ def test_deletion_without_the_finalizer_leaves_everything(site, our_health_check
     assert site.status("demo")["installedCSV"] == CSV
     site.assert_running(CSV)
     assert site.pods("uninstall") == []
+
+
+def test_namespace_outlives_a_prune_and_its_application(bare_site, new_site, app):
+    pruned, last = (new_site(create_namespace=False) for _ in range(2))
+    groups = [{"name": each.namespace, "createNamespace": True} for each in (pruned, last)]
+    app.commit(operatorGroups=groups)
+    app.create()
+    assert app.sync() == "Succeeded"
+
+    app.commit(operatorGroups=groups[1:])
+    assert app.sync() == "Succeeded"
+    app.await_state("Healthy", "Synced")
+    app.delete(cascade=True)
+    for each in pruned, last:
+        assert each.list("OperatorGroup") == []
+        assert "deletionTimestamp" not in bare_site.api.get("Namespace", each.namespace)["metadata"]

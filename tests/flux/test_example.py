@@ -11,12 +11,6 @@ def other_operator(values, **keys):
     return {**values["operators"][0], "name": "other", "csv": "other.v1.0.0", **keys}
 
 
-def keep_namespace_out_of_release(site, values):
-    """Otherwise an uninstall deletes the namespace, whatever the Jobs do."""
-    values["operatorGroups"][0]["createNamespace"] = False
-    site.api.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": site.namespace}})
-
-
 def assert_no_permission_is_left(*sites):
     def left():
         kinds = "ServiceAccount", "Role", "RoleBinding"
@@ -83,7 +77,6 @@ def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, op
 def test_install_retry_uninstalls_first_and_adopts_the_running_operator(home, site, operators):
     values = operators.spec["values"]
     operators.spec["install"] = {"remediation": {"retries": 1}}
-    keep_namespace_out_of_release(site, values)
     # Each attempt fails on this one, in a wave that starts once cert-manager runs.
     home.add_group()
     late_wave = {"argocd.argoproj.io/sync-wave": "-5"}
@@ -107,7 +100,6 @@ def test_install_retry_uninstalls_first_and_adopts_the_running_operator(home, si
 
 def test_shared_jobs_in_a_job_namespace_install_and_uninstall_two_operators(home, site, operators):
     values = operators.spec["values"]
-    keep_namespace_out_of_release(site, values)
     values["jobNamespace"] = home.namespace
     values["operators"][0]["deleteCSVOnUninstall"] = True
     values["operators"].append(other_operator(values, deleteCSVOnUninstall=False))
@@ -121,6 +113,7 @@ def test_shared_jobs_in_a_job_namespace_install_and_uninstall_two_operators(home
     operators.uninstall()
     assert "Uninstalled: " in home.log("uninstall")
     assert site.list("Subscription") == []
+    assert "deletionTimestamp" not in site.api.get("Namespace", site.namespace)["metadata"]
     assert list(site.phases()) == ["other.v1.0.0"]
     wait_until(lambda: not site.csv("other-pin-guard"), "the guard to go with its Subscription")
     assert site.guard_range("cert-manager") is None

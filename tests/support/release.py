@@ -17,6 +17,9 @@ class Release:
         self.site, self.name, self._helm, self._chart = site, name, helm, chart
         self._process = None
         site.running.append(self)
+        # What the two Helms spell differently.
+        self.force_conflicts = ["--force-conflicts"] if helm == "helm4" else []
+        self.atomic = "--rollback-on-failure" if helm == "helm4" else "--atomic"
 
     def values_file(self, operators, **values):
         file = self.site.folder / f"{self.name}.json"

@@ -26,9 +26,33 @@ tests:
       - template: namespaces.yaml
         isSubset: {path: metadata.labels, content: {monitored: "true", empty: ""}}
       - template: namespaces.yaml
-        equal: {path: metadata.annotations, value: {argocd.argoproj.io/sync-wave: "-60"}}
+        isSubset: {path: metadata.annotations, content: {argocd.argoproj.io/sync-wave: "-60"}}
       - template: operatorgroups.yaml
         notExists: {path: metadata.labels.monitored}
+  - it: tells every tool to keep the namespace, whatever the user's annotations say
+    template: namespaces.yaml
+    set:
+      operatorGroups:
+        - createNamespace: true
+          namespaceAnnotations:
+            openshift.io/node-selector: ""
+            helm.sh/resource-policy: delete
+            argocd.argoproj.io/sync-options: ServerSideApply=true, Prune=false
+    asserts:
+      - equal:
+          path: metadata.annotations
+          value:
+            openshift.io/node-selector: ""
+            helm.sh/resource-policy: keep
+            argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true
+            argocd.argoproj.io/compare-options: IgnoreExtraneous
+            argocd.argoproj.io/sync-wave: "-60"
+  - it: lets the namespace go with keepNamespace off
+    template: namespaces.yaml
+    set:
+      operatorGroups: [{createNamespace: true, keepNamespace: false}]
+    asserts:
+      - equal: {path: metadata.annotations, value: {argocd.argoproj.io/sync-wave: "-60"}}
   - it: targets its own namespace first, and each one once
     template: operatorgroups.yaml
     set:
