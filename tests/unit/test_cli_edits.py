@@ -83,7 +83,7 @@ def test_any_text_stays_that_text(old, new):
     assert merged([parsed(text)]) == {"operators": [{"channel": new, "csv": "b"}]}
 
 
-def test_each_value_changes_in_the_last_file_that_sets_it():
+def test_a_pin_changes_in_the_last_file_that_sets_a_part_of_it():
     texts = [
         "up: {pins: {operators: {1: {csv: a, channel: s}, b: {csv: b}}}}",
         "up: {pins: {operators: {1: {csv: c}}}}\noperators: {1: {csv: c}}",
@@ -91,8 +91,8 @@ def test_each_value_changes_in_the_last_file_that_sets_it():
     ]
     changes = {("1", "csv"): "longer", ("1", "channel"): "stable", ("b", "csv"): "b2"}
     assert editor(*texts, values_key="up.pins").edited(changes) == [
-        "up: {pins: {operators: {1: {csv: a, channel: stable}, b: {csv: b2}}}}",
-        "up: {pins: {operators: {1: {csv: longer}}}}\noperators: {1: {csv: c}}",
+        "up: {pins: {operators: {1: {csv: a, channel: s}, b: {csv: b2}}}}",
+        "up: {pins: {operators: {1: {channel: stable, csv: longer}}}}\noperators: {1: {csv: c}}",
         texts[2],
     ]
 

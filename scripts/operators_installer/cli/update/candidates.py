@@ -29,6 +29,10 @@ class Candidate(NamedTuple):
         return self.entries[0]
 
 
+def minor_version(entry: Entry) -> tuple[int, int]:
+    return entry.semver.major, entry.semver.minor
+
+
 class Limits(NamedTuple):
     """Why a value of an operator cannot be changed, if it cannot."""
 

@@ -70,7 +70,7 @@ def propose(
             for name in followers:
                 old, any_channel = pinned[name], Limits(_limits(editor, entries[name]).pin)
                 candidates = newer_than(old.package, old.entry, old.channel, any_channel)
-                pinned[name] = old._replace(candidates=candidates)
+                pinned[name] = old._replace(candidates=candidates, follows_owner=True)
             search = Search(start, pins, pinned, wanted, level)
             choice = search.best()
         for name in {*wanted, *choice}:
@@ -81,7 +81,7 @@ def propose(
                 entries[name],
                 old.entry.name,
                 (new or old.entry).name,
-                list(_changes(editor, entries[name], old, new)) if new else [],
+                _changes(editor, entries[name], old, new) if new else [],
                 route if new else None,
                 _required_by(choice, old.entry, new) if new else [],
                 search.left_out(choice, name) if name in wanted else [],
@@ -163,17 +163,17 @@ def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
     return Pinned(package, entry, channel, newer_than(package, entry, channel, limits))
 
 
-def _changes(editor: Editor, entry: EntryKey, old: Pinned, new: Entry) -> Iterator[Change]:
+def _changes(editor: Editor, entry: EntryKey, old: Pinned, new: Entry) -> list[Change]:
     version = str(editor.value(entry, "version") or "")
     # A child's `channel` is only a hint, so it need not be there, nor be ours to change.
     sets_channel = editor.value(entry, "channel") and not editor.obstacle(entry, "channel")
-    for key, before, after in (
-        ("csv", old.entry.name, new.name),
-        ("channel", old.channel, old.channel_for(new)),
-        ("version", version, version and ("v" if version.startswith("v") else "") + new.version),
-    ):
-        if before != after and (key != "channel" or sets_channel):
-            yield Change(key, before, after, editor.file_of(entry, key))
+    values = {
+        "csv": (old.entry.name, new.name),
+        "channel": (old.channel, old.channel_for(new) if sets_channel else old.channel),
+        "version": (version, version and ("v" if version.startswith("v") else "") + new.version),
+    }
+    keys = [key for key, (before, after) in values.items() if before != after]
+    return [Change(key, *values[key], editor.file_for(entry, keys)) for key in keys]
 
 
 def _required_by(choice: Choice, old: Entry, new: Entry) -> list[str]:

@@ -11,7 +11,7 @@ from operators_installer.cli.catalog.graph import leads_to
 from operators_installer.cli.catalog.packages import Package
 from operators_installer.cli.catalog.routes import Route, Start, find_routes
 from operators_installer.cli.catalog.ways_on import ways_on
-from operators_installer.cli.update.candidates import LEVELS, Candidate
+from operators_installer.cli.update.candidates import LEVELS, Candidate, minor_version
 from operators_installer.olm.model import Pin
 
 _COMBINATIONS_TRIED = 8
@@ -26,9 +26,23 @@ class Pinned(NamedTuple):
     entry: Entry  # the present pin
     channel: str  # empty for a Subscription that names none, which OLM serves from all
     candidates: list[Candidate]
+    follows_owner: bool = False  # a child whose channel changes with its owner's
 
     def channel_for(self, entry: Entry) -> str:
         return self.channel and entry.channel
+
+    def by_channel(self, candidates: list[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+        """Those in its channel, and those in others. A patch alone is no cause to leave a channel."""
+        if self.follows_owner or not self.channel:
+            return candidates, []
+        own, others = [], []
+        for each in candidates:
+            if each.entry.channel == self.channel:
+                own.append(each._replace(entries=[each.entry]))
+            elsewhere = [entry for entry in each.entries if entry.channel != self.channel]
+            if elsewhere and each.level != "patch":
+                others.append(each._replace(entries=elsewhere))
+        return own, others
 
 
 class LeftOut(NamedTuple):
@@ -68,6 +82,7 @@ class Search:
     def left_out(self, choice: Choice, name: str) -> list[LeftOut]:
         """The newest version for each kind of cause."""
         found: dict[str, LeftOut] = {}
+        allowed = {each.entry.name for each in self._allowed(choice, name)}
         for each in self._above(choice, name):
             if each.level not in self._levels and not each.is_preview:
                 found.setdefault(
@@ -75,6 +90,12 @@ class Search:
                 )
             elif each.obstacle:
                 found.setdefault(each.obstacle, LeftOut(each.entry, each.obstacle))
+            elif each.entry.name not in allowed:
+                why = (
+                    f"Channel {self._pinned[name].channel} does not have it. "
+                    f"If you want it, set `channel` to {each.entry.channel} yourself."
+                )
+                found.setdefault("channel", LeftOut(each.entry, why))
             elif "refused" not in found:
                 found["refused"] = LeftOut(each.entry, self._explain(choice, name, each))
         return list(found.values())
@@ -102,8 +123,11 @@ class Search:
             return
         dependent, requirement, provider = unmet
         if provider not in moves:  # no further than it must, but whatever the level
-            name, options = provider, self._above(choice, provider)[::-1]
-            options = [each for each in options if not each.obstacle and requirement.is_met_by(each.entry)]
+            name = provider
+            own, others = self._pinned[name].by_channel(self._above(choice, name)[::-1])
+            options = [
+                each for each in own + others if not each.obstacle and requirement.is_met_by(each.entry)
+            ]
         elif dependent not in moves and dependent in self._named:
             name, options = dependent, self._allowed(choice, dependent)
         else:
@@ -133,9 +157,16 @@ class Search:
         return [each for each in self._pinned[name].candidates if each.entry.age > present.age]
 
     def _allowed(self, choice: Choice, name: str) -> list[Candidate]:
-        return [
-            each for each in self._above(choice, name) if each.level in self._levels and not each.obstacle
-        ]
+        """Best first. Another channel comes first only with a minor version that the own one lacks."""
+        pinned, above = self._pinned[name], self._above(choice, name)
+        own, others = pinned.by_channel(
+            [each for each in above if each.level in self._levels and not each.obstacle]
+        )
+        taken = [choice[name]] if name in choice and choice[name].channel == pinned.channel else []
+        newest = max(map(minor_version, [pinned.entry, *taken, *(each.entry for each in own)]))
+        ahead = [each for each in others if minor_version(each.entry) > newest]
+        last_resort = [] if taken else others[len(ahead) :]
+        return ahead + own + last_resort
 
     def _objection(self, choice: Choice, others_held: bool = False) -> str:
         """The package that keeps these pins from being proposed, if any."""

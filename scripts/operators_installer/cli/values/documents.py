@@ -49,6 +49,8 @@ def first_document(text: str, offset: int = 0, lines_above: int = 0) -> Document
     """Helm never looks at what follows it."""
     text = re.sub(r"\\[\\']", lambda found: found[0].replace("\\'", f"{_BACKSLASH}'"), text)
     text = _INNER_COLON.sub(_COLON, text)
+    if text.startswith("\ufeff"):
+        offset += 1  # the parser does not count a leading byte-order mark
     try:
         composer = _Composer(text)
         root = composer.get_node() if composer.check_node() else None

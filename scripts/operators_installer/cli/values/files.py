@@ -25,6 +25,7 @@ class ValuesFile(NamedTuple):
     text: str  # with its byte-order mark, so that encoding it gives the same bytes
     encoding: str
     documents: list[Document]
+    helm_version: int | None = None  # which tells how to read several documents
 
 
 def read_values(paths: Sequence[str], helm_version: int | None, warn: Callable[[str], None]) -> Json:
@@ -41,7 +42,7 @@ def read_file(path: str, helm_version: int | None, warn: Callable[[str], None]) 
     text, encoding = _decode(_read(path, name), name)
     try:
         documents = read_documents(text, helm_version)
-        file = ValuesFile(path, text, encoding, documents)
+        file = ValuesFile(path, text, encoding, documents, helm_version)
         if (
             helm_version is None
             and _has_several(text)

@@ -1,4 +1,4 @@
-"""Replaces values files, each in one step, and only once all of them are ready."""
+"""Writes values files once all of them are ready, and changes nothing about them but their text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from operators_installer.cli.errors import CliError
@@ -23,11 +23,13 @@ def save(edited: Sequence[tuple[ValuesFile, str]]) -> None:
                 _check(file, target)
                 handle, name = tempfile.mkstemp(dir=target.parent, prefix=".operators-installer-")
                 cleanup.callback(Path(name).unlink, missing_ok=True)
-                _fill(handle, text.encode(file.encoding), target.stat())
-                shutil.copymode(target, name)
-                ready.append((file, name, target))
-            for file, name, target in ready:  # noqa: B007 (the error names the file)
-                os.replace(name, target)
+                _write(handle, text.encode(file.encoding))
+                ready.append((file, Path(name), target))
+            for file, copy, target in ready:  # noqa: B007 (the error names the file)
+                if _make_alike(copy, target):
+                    os.replace(copy, target)
+                else:
+                    _write(target, copy.read_bytes())
         except OSError as error:
             raise CliError(
                 f"cannot write {file.path}: {error.strerror}. It is replaced by a new file in its folder: "
@@ -49,10 +51,26 @@ def _check(file: ValuesFile, target: Path) -> None:
         raise CliError(f"{file.path} was changed meanwhile, so nothing was written. Run the command again.")
 
 
-def _fill(handle: int, data: bytes, like: os.stat_result) -> None:
-    with open(handle, "wb") as output:
+def _write(file: int | Path, data: bytes) -> None:
+    with open(file, "r+b") as output:  # not emptied first, so that it keeps its room on the disk
         output.write(data)
-        output.flush()
-        with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
-            os.fchown(handle, like.st_uid, like.st_gid)
-        os.fsync(handle)
+        output.truncate()
+        os.fsync(output.fileno())
+
+
+def _make_alike(copy: Path, original: Path) -> bool:
+    """True if the copy can take the original's place, with its owner, mode, ACL and other attributes."""
+    status = original.stat()
+    if status.st_nlink > 1 or not hasattr(os, "listxattr"):  # only on Linux can Python copy an ACL
+        return False
+    try:
+        names = os.listxattr(original)
+        for name in set(os.listxattr(copy)) - set(names):  # from the folder's default ACL
+            os.removexattr(copy, name)
+        for name in names:
+            os.setxattr(copy, name, os.getxattr(original, name))
+        os.chown(copy, status.st_uid, status.st_gid)
+        shutil.copymode(original, copy)
+    except OSError:  # only root may give a file away
+        return False
+    return True
