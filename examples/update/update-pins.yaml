@@ -24,6 +24,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # to tell whether the branch has been merged
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -45,11 +47,27 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           if git diff --quiet; then exit 0; fi
+          bot="github-actions[bot]@users.noreply.github.com"
+          has_no_pull_request() { [ "$(gh pr list --head update-pins --json number --jq length)" = 0 ]; }
+          tip=$(git ls-remote origin refs/heads/update-pins | cut -f1)
+
+          # Our own branch is one commit. If a person has added to it or changed it, theirs is the last.
+          if [ -n "$tip" ]; then
+            git fetch origin refs/heads/update-pins
+            if [ "$(git log -1 --format='%ae %ce' "$tip")" != "$bot $bot" ] && ! git merge-base --is-ancestor "$tip" HEAD; then
+              if has_no_pull_request; then
+                echo "::error::The branch update-pins has a person's commit, and no open pull request. Merge or delete it."
+                exit 1
+              fi
+              echo "::warning::The pull request has a person's commit, so it is left as it is until it is merged."
+              exit 0
+            fi
+          fi
+
           git switch --force-create update-pins
-          git -c user.name="github-actions[bot]" -c user.email="github-actions[bot]@users.noreply.github.com" \
-            commit --all --message "Raise the operators' pins"
-          git push --force origin update-pins
-          if [ "$(gh pr list --head update-pins --json number --jq length)" = 0 ]; then
+          git -c user.name="github-actions[bot]" -c user.email="$bot" commit --all --message "Raise the operators' pins"
+          git push --force-with-lease="update-pins:$tip" origin update-pins
+          if has_no_pull_request; then
             gh pr create --head update-pins --title "Raise the operators' pins" --body-file "$RUNNER_TEMP/body.md"
           else
             gh pr edit update-pins --body-file "$RUNNER_TEMP/body.md"
