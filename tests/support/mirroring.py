@@ -21,6 +21,11 @@ def mirrored(source, packages, folder):
             for bounds in (
                 each for each in wanted[blob["package"]]["channels"] if each["name"] == blob["name"]
             ):
+                if bounds["minVersion"] == bounds["maxVersion"]:
+                    # oc-mirror then takes any one bundle of the whole package, even of another channel.
+                    of_package = (each for key, each in bundles.items() if key[0] == blob["package"])
+                    alike = [each["name"] for each in of_package if _is_within(each, bounds)]
+                    assert len(alike) == 1, f"oc-mirror would keep only one of {alike}, by chance"
                 keys = ((entry, (blob["package"], entry["name"])) for entry in blob["entries"])
                 matches = [(entry, key) for entry, key in keys if _is_within(bundles[key], bounds)]
                 kept.append({**blob, "entries": [entry for entry, _ in matches]})

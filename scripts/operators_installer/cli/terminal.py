@@ -1,9 +1,10 @@
-"""Text for people: tables, colour, and nothing from a file or a cluster that a terminal would obey."""
+"""Text for people: tables, colour, no login from an address, and nothing that a terminal would obey."""
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -15,10 +16,13 @@ _COLOURS = {
     ),
     **dict.fromkeys(("Blocked", "Refused", "refused"), _RED),
 }
+# As in SCHEME://LOGIN@HOST and USER:PASSWORD@REGISTRY/IMAGE. Other programs' errors repeat those.
+_LOGIN = re.compile(r"(?<=://)[^\s/]+(?=@)|(?<![^\s/=])[^\s/=:]+:(?!//)\S{0,4096}(?=@(?!sha\d+:)[\w.:-]+/)")
 
 
 def one_line(text: str) -> str:
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in " ".join(text.split()))
+    text = _LOGIN.sub("***", " ".join(text.split()))
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def warn(message: str) -> None:

@@ -12,6 +12,7 @@ from operators_installer.cli.update_output import update_json, update_markdown, 
 from operators_installer.cli.values import chart
 from operators_installer.cli.values.edits import Editor
 from operators_installer.cli.values.files import merged, read_file, values_under
+from operators_installer.cli.values.ignored import warn_of_ignored_operators
 from operators_installer.cli.values.saving import save
 
 
@@ -21,6 +22,7 @@ def run(arguments: Namespace) -> int:
     files = [read_file(path, arguments.helm_version, warn) for path in arguments.values]
     values = values_under(merged(files), arguments.values_key, warn)
     rendered = chart.render(values, arguments.namespace or "default")
+    warn_of_ignored_operators(files, arguments.values_key, values, rendered, warn)
     named = select(rendered, arguments.names, warn)
     catalogs = load_catalogs(arguments.catalog, [each.name for each in rendered.subscriptions])
 

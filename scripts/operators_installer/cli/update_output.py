@@ -9,6 +9,9 @@ from operators_installer.cli.terminal import one_line, table
 from operators_installer.cli.update.proposals import Proposal
 from operators_installer.kube.resources import Json
 
+# Mentions, references to issues, links and emoji. No backslash stops these, only showing them as code.
+_LIVE_ON_GITHUB = re.compile(r"[@#]\w|gh-\d|://|www\.|:[\w+-]+:", re.IGNORECASE)
+
 
 def update_json(proposals: list[Proposal]) -> Json:
     return {
@@ -99,5 +102,12 @@ def _table(header: tuple[str, ...], rows: Sequence[Sequence[str]]) -> list[str]:
 
 def _escaped(text: str) -> str:
     """A catalog's text stays text. Only a key or a flag between backticks is left to show as code."""
-    markup = r"(`[\w -]+`)|[\\`*_\[\]<|~&$]"
-    return re.sub(markup, lambda found: found[1] or f"\\{found[0]}", one_line(text))
+    return re.sub(r"(?P<code>`[\w -]+`)|[^\s`|]+|[`|]", _escaped_word, one_line(text))
+
+
+def _escaped_word(word: re.Match[str]) -> str:
+    if word["code"]:
+        return word[0]
+    if _LIVE_ON_GITHUB.search(word[0]):
+        return f"`{word[0]}`"
+    return re.sub(r"[\\`*_\[\]<|~&$]", r"\\\g<0>", word[0])

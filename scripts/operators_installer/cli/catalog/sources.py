@@ -20,6 +20,7 @@ _IGNORE_FILE = ".indexignore"
 _IMAGE = re.compile(
     r"(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?/[\w./:@-]+(?<!\.json)(?<!\.yaml)(?<!\.yml)"
 )
+_LOGIN = re.compile(r"[^/:]*(:.*)?@(?!sha\d+:)", re.DOTALL)  # an image's only @ is its digest's
 
 
 class CatalogFile(NamedTuple):
@@ -32,6 +33,8 @@ def parse_sources(options: list[str] | None) -> dict[str, str]:
     sources: dict[str, str] = {}
     for option in options or ():
         name, _, source = option.partition("=")
+        if not os.path.exists(os.path.expanduser(source)):
+            refuse_login(option, "--catalog")
         if not (source and re.fullmatch(r"[a-z0-9][-a-z0-9.]*", name)):
             raise CliError(
                 f"--catalog {option}: give NAME=SOURCE, where NAME is the CatalogSource's name, "
@@ -40,6 +43,15 @@ def parse_sources(options: list[str] | None) -> dict[str, str]:
         if sources.setdefault(name, source) != source:
             raise CliError(f"--catalog {name} is given twice. Put its files in one folder.")
     return sources
+
+
+def refuse_login(image: str, where: str) -> None:
+    """No tool takes one from an image's name, and it would be printed."""
+    if _LOGIN.match(image):
+        raise CliError(
+            f"{where} has a login before the @, which is no part of an image's name. "
+            "Remove it, and use `podman login` or `docker login`."
+        )
 
 
 def files_of(name: str, source: str, scratch: Path) -> list[CatalogFile]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from shlex import quote
 
 from operators_installer.cli.catalog.between import pins_of, start_from
-from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.catalog.graph import climb
 from operators_installer.cli.catalog.packages import Catalogs, Package
-from operators_installer.cli.catalog.routes import Route, find_routes
+from operators_installer.cli.catalog.routes import Route, Start, find_routes
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.mirror.ranges import range_for
+from operators_installer.cli.mirror.ranges import bounds_for
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.kube.resources import Json
 from operators_installer.olm.model import Pin
@@ -26,7 +28,7 @@ def needed_bundles(
         for pin in pins:
             name, route = f"{namespace}/{pin.subscription}", routes.get(pin.subscription)
             if not route:
-                fix = f"Add --catalog {pin.source}=SOURCE." if pin.source else "Give it a `source`."
+                fix = f"Add --catalog {quote(pin.source)}=SOURCE." if pin.source else "Give it a `source`."
                 raise CliError(f"the catalog of {name} is not given, so the list would lack it. {fix}")
             if route.refusal:
                 raise CliError(
@@ -44,6 +46,8 @@ def needed_bundles(
                     for entry in _offered(catalogs, each.package, each.pin)
                     if entry.name == each.csv.name
                 )
+                if each.is_assumed:
+                    yield from _catch_up_hops(start, each.csv, each.pin)
 
 
 def packages_by_catalog(catalogs: Catalogs, bundles: Iterable[Entry]) -> dict[str, list[Json]]:
@@ -67,6 +71,30 @@ def _for_one_that_stays(
     return (own or offered)[:1]
 
 
+def _catch_up_hops(start: Start, assumed: Entry, pin: Pin) -> Iterator[Entry]:
+    """From each version that an operator without a pin may run, to the one that OLM would choose today."""
+    known = (each.csv for each in start.residents if each.csv and not each.is_assumed)
+    ranges = [allowed for csv in known for package, allowed in csv.requires if package == assumed.package]
+    offered = _offered(start.catalogs, assumed.package, pin)
+    # A dependency's Subscription has another name, and its start is as much assumed as its version.
+    first = next(
+        (each for each in offered if each.name == pin.csv and pin.subscription == each.package), None
+    )
+    possible = [
+        each
+        for each in offered
+        if all(covers(allowed, each.version) for allowed in ranges) and not (first and each.age < first.age)
+    ]
+    for target in [each for each in offered if each.name == assumed.name][:1]:
+        chain = start.catalogs[target.catalog].packages[target.package].channels[target.channel].chain
+        passed: set[str] = set()  # the way on from these is in the list already
+        for running in possible:
+            if running.name not in passed:
+                hops = climb(chain, running, target)
+                passed.update(each.name for each in hops)
+                yield from hops
+
+
 def _offered(catalogs: Catalogs, name: str, pin: Pin) -> list[Entry]:
     """To a Subscription, oldest first. One that names no channel sees all."""
     packages = (each for each in catalogs.offering(name) if pin.source in (each.catalog, "", None))
@@ -79,8 +107,8 @@ def _package(package: Package, needed: list[Entry]) -> Json:
     channels = []
     for name, channel in package.channels.items():
         if in_channel := [each for each in needed if each.channel == name]:
-            low, high = range_for(channel, in_channel)
-            channels.append({"name": name, "minVersion": str(low), "maxVersion": str(high)})
+            low, high = bounds_for(package, channel, in_channel)
+            channels.append({"name": name, "minVersion": low, "maxVersion": high})
     has_default = any(each.channel == package.default_channel for each in needed)
     default = package.default_channel if has_default else max(needed, key=lambda each: each.age).channel
     return {"name": package.name, "defaultChannel": default, "channels": channels}

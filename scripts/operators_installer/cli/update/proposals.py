@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
+from shlex import quote
 from typing import NamedTuple
 
 from operators_installer.cli.catalog.between import pins_of, start_from
@@ -151,7 +152,7 @@ def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
     if not package:
         if source in catalogs:
             return f"catalog {source} has no such package. Correct `name` or `source`."
-        return f"add --catalog {source}=SOURCE." if source else "give it a `source`."
+        return f"add --catalog {quote(source)}=SOURCE." if source else "give it a `source`."
     entry = csv_named(catalogs, name, pin.csv, pin.version, source)
     if not entry.version:
         return (

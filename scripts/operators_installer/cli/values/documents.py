@@ -21,6 +21,8 @@ from operators_installer.kube.resources import Json
 MAX_DEPTH = 200
 MAX_ALIASED_NODES = 1_000_000
 MAX_ALIASED_CHARACTERS = 50_000_000
+# The keys that may have a password below them: a Subscription's `config`, and a variable's `value`.
+SECRET_KEYS = ("config", "value")
 
 _TAG = "tag:yaml.org,2002:"
 _TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep. Flatten them."
@@ -35,8 +37,9 @@ class YamlError(Exception):
 
 
 class _Refusal(Exception):
-    def __init__(self, mark: Any, problem: str) -> None:
-        self.mark, self.problem = mark, problem
+    def __init__(self, mark: Any, problem: str, discreetly: str = "") -> None:
+        """`discreetly` says the same without quoting the file, for a value that may be a secret."""
+        self.mark, self.problem, self.discreetly = mark, problem, discreetly or problem
 
 
 class Document(NamedTuple):
@@ -51,15 +54,16 @@ def first_document(text: str, offset: int = 0, lines_above: int = 0) -> Document
     text = _INNER_COLON.sub(_COLON, text)
     if text.startswith("\ufeff"):
         offset += 1  # the parser does not count a leading byte-order mark
+    composer = _Composer(text)
     try:
-        composer = _Composer(text)
         root = composer.get_node() if composer.check_node() else None
         values = _Constructor().construct_document(root) if root else None
         if root and values is not None and not isinstance(values, dict):
             raise _Refusal(root.start_mark, "values must be a map. Start with a key, such as `operators:`.")
         return Document(values or {}, root, offset)
     except _Refusal as error:
-        mark, problem = error.mark, error.problem
+        mark = error.mark
+        problem = error.discreetly if mark.index in composer.secret_positions else error.problem
     except MaxDepthExceededError as error:
         mark, problem = error.problem_mark, _TOO_DEEP
     except MarkedYAMLError as error:
@@ -101,18 +105,34 @@ class _Composer(Composer):
         self.warn_double_anchors = False
         self._sizes: dict[Node, _Size] = {}
         self._aliased_nodes = self._aliased_characters = 0
+        self.secret_positions: set[int] = set()
+        self._is_in_secret = False
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.parser.peek_event()
+        was_in_secret = self._is_in_secret
+        if was_in_secret or (isinstance(index, ScalarNode) and index.value in SECRET_KEYS):
+            self._is_in_secret = True
+            self.secret_positions.add(event.start_mark.index)
         if isinstance(event, AliasEvent):
             self._check_alias(event.anchor, event.start_mark)
-        return super().compose_node(parent, index)
+        node = super().compose_node(parent, index)
+        self._is_in_secret = was_in_secret
+        return node
 
     def _check_alias(self, anchor: str, mark: Any) -> None:
         if anchor not in self.anchors:
-            raise _Refusal(mark, f"*{anchor} has no anchor. Define &{anchor} above it, or quote the text.")
+            raise _Refusal(
+                mark,
+                f"*{anchor} has no anchor. Define &{anchor} above it, or quote the text.",
+                "a value that starts with * is an alias, and has no anchor. Quote it, or define the anchor.",
+            )
         if self.anchors[anchor].end_mark is None:
-            raise _Refusal(mark, f"the alias *{anchor} is inside its own anchor. Move it out.")
+            raise _Refusal(
+                mark,
+                f"the alias *{anchor} is inside its own anchor. Move it out.",
+                "an alias is inside its own anchor. Move it out.",
+            )
         size = self._size(self.anchors[anchor])
         self._aliased_nodes += size.nodes
         self._aliased_characters += size.characters
@@ -161,7 +181,7 @@ class _Constructor(BaseConstructor):
 
     def construct_bool(self, node: Node) -> bool:
         if not IMPLICIT_TYPES["bool"].match(self.construct_scalar(node)):
-            raise _Refusal(node.start_mark, f"{node.value[:40]!r} is no !!bool. Remove the tag.")
+            raise _wrong_tag(node, "!!bool")
         return SafeConstructor.bool_values[node.value.lower()]
 
     def construct_number(self, node: Node) -> float | str:
@@ -171,7 +191,7 @@ class _Constructor(BaseConstructor):
         if digits.endswith(("inf", "nan")):
             raise _Refusal(node.start_mark, "Helm cannot hold .inf or .nan. Quote it.")
         if not IMPLICIT_TYPES["float"].match(word):
-            raise _Refusal(node.start_mark, f"{word[:40]!r} is no number. Remove the tag.")
+            raise _wrong_tag(node, "number")
         if re.match(r"[-+]?0[xob]", digits):
             return int(digits, 0) if int(digits, 0).bit_length() <= 64 else word
         number = float(digits)
@@ -188,6 +208,11 @@ class _Constructor(BaseConstructor):
             raise _Refusal(
                 node.start_mark, "a !!binary value is not base64. Encode it, or remove the tag."
             ) from error
+
+
+def _wrong_tag(node: Node, kind: str) -> _Refusal:
+    problem = f"is no {kind}. Remove the tag."
+    return _Refusal(node.start_mark, f"{node.value[:40]!r} {problem}", f"a value {problem}")
 
 
 for _kind, _pattern in IMPLICIT_TYPES.items():

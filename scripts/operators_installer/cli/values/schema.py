@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from importlib.resources import files
+from shlex import quote
 from typing import Any
 
 from jsonschema import Draft7Validator, ValidationError, validators
 
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.values.documents import SECRET_KEYS
 from operators_installer.kube.resources import Json
 
 SCHEMA: Json = json.loads(files(__package__).joinpath("values.schema.json").read_bytes())
@@ -62,11 +64,19 @@ def _explain(error: Any) -> str:
     path = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in error.absolute_path)
     if error.validator == "additionalProperties":
         key = next(each for each in value if each not in rule["properties"])
-        return f"{f'{path}.{key}'[1:200]} is not a key of the chart. {_advice(key, value[key], rule)}"
+        # Between braces, a comma can cut a password in two.
+        if value[key] is None and "config" in value and not get_close_matches(key[:200], rule["properties"]):
+            return (
+                f"{path[1:] or 'the file'} has a key with no value that is not a key of the chart. "
+                "Remove it, or quote the text that it is part of."
+            )
+        shown = re.sub(r"(?s)([:=]).+", r"\1...", key)  # a value, where the space after the colon is missing
+        return f"{f'{path}.{shown}'[1:200]} is not a key of the chart. {_advice(key, value[key], rule)}"
     if error.validator == "required":
         key = next(each for each in rule["required"] if each not in value)
         return f"{path[1:]}.{key} is required. Add it."
-    return f"{path[1:]} is {_show(value)}, but must be {_expectation(error.validator, value, rule)}."
+    shown = _show(value, is_secret=any(each in SECRET_KEYS for each in error.absolute_path))
+    return f"{path[1:]} is {shown}, but must be {_expectation(error.validator, value, rule)}."
 
 
 def _expectation(keyword: str, value: object, rule: Json) -> str:
@@ -80,16 +90,21 @@ def _expectation(keyword: str, value: object, rule: Json) -> str:
     return _LIMITS.get(keyword, f"as the chart's schema says: {keyword} {{}}").format(wanted)
 
 
-def _show(value: object) -> str:
+def _show(value: object, is_secret: bool) -> str:
     if isinstance(value, (dict, list)):
         return "a map" if isinstance(value, dict) else "a list"
+    # Text with : or = may be a whole entry, with its `config`.
+    if isinstance(value, str) and (is_secret or re.search("[:=]", value)):
+        return "text"
+    if is_secret and type(value) in (int, float):
+        return "a number"
     return json.dumps(value[:80] if isinstance(value, str) else value, ensure_ascii=False)
 
 
 def _advice(key: str, value: object, rule: Json) -> str:
     if rule is _VALIDATOR.schema:
         if isinstance(value, dict) and value.keys() & {"operators", "operatorGroups", "operatorDefaults"}:
-            return f"For a parent chart's values, add --values-key {key}."
+            return f"For a parent chart's values, add --values-key {quote(key)}."
         if key in SCHEMA["definitions"]["operator"]["properties"]:
             return "Move it into an operator, or into operatorDefaults."
     nearest = get_close_matches(key[:200], rule["properties"], n=1)

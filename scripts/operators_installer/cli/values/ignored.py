@@ -1,0 +1,82 @@
+"""The operators that a values file lists, and that Helm would pass over without a word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from operators_installer.cli.values.chart import Rendered
+from operators_installer.cli.values.documents import members
+from operators_installer.cli.values.files import ValuesFile
+from operators_installer.kube.resources import Json
+
+
+class _Listed(NamedTuple):
+    key: str | int
+    name: str
+    namespace: str  # empty where the entry gives none
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.namespace, self.name or str(self.key))))
+
+
+def warn_of_ignored_operators(
+    files: Sequence[ValuesFile],
+    values_key: str | None,
+    values: Json,
+    rendered: Rendered,
+    warn: Callable[[str], None],
+) -> None:
+    """`values` are what the files give this chart, and `rendered` is what it makes of them."""
+    prefix = values_key.split(".") if values_key else []
+    # An entry of a map may also be overridden, or removed with null.
+    kept_keys = values["operators"] if isinstance(values.get("operators"), dict) else {}
+    kept = {(each.name, namespace) for each in rendered.subscriptions for namespace in (each.namespace, "")}
+    for file in files:
+        homes = roots = [each.root for each in file.documents if each.root]
+        for key in prefix:
+            homes = _values_of(key, homes)
+        if homes:
+            ignored = [
+                each
+                for each in _listed(_values_of("operators", homes))
+                if each.key not in kept_keys and (each.name, each.namespace) not in kept
+            ]
+            why = (
+                "As in Helm, a later value replaces `operators` whole, unless both are maps in different "
+                "files. To have them all, write `operators` as a map, once in each file."
+            )
+        else:
+            ignored = list(_listed(_operators_anywhere(roots)))
+            why = f"They are not under {values_key}, which --values-key names. Move them there."
+        if ignored:
+            name = "standard input" if file.path == "-" else file.path
+            warn(f"these operators of {name} are left out: {', '.join(map(str, ignored))}. {why}")
+
+
+def _values_of(key: str, maps: Sequence[Node]) -> list[Node]:
+    """Also those that a repeated key has replaced."""
+    found = []
+    for node in maps:
+        if isinstance(node, MappingNode):
+            found += [value for name, value in node.value if name.value == key] + [members(node).get(key)]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _operators_anywhere(maps: Sequence[Node]) -> list[Node]:
+    inner = [child for node in maps for child in members(node).values() if isinstance(child, MappingNode)]
+    return _values_of("operators", maps) + (_operators_anywhere(inner) if inner else [])
+
+
+def _listed(collections: list[Node]) -> Iterator[_Listed]:
+    for key, entry in (pair for each in collections for pair in members(each).items()):
+        if isinstance(entry, MappingNode):
+            name, namespace = (_text(members(entry).get(each)) for each in ("name", "namespace"))
+            if name or isinstance(key, str):
+                yield _Listed(key, name, namespace)
+
+
+def _text(node: Node | None) -> str:
+    return node.value if isinstance(node, ScalarNode) and not str(node.tag).endswith(":null") else ""
