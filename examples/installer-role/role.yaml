@@ -23,11 +23,7 @@ rules:
     resources: [roles, rolebindings]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
-    resources: [serviceaccounts]
-    verbs: [get, list, watch, create, patch, delete]
-  # Not needed with codeFromImage.
-  - apiGroups: [""]
-    resources: [configmaps]
+    resources: [serviceaccounts, configmaps]
     verbs: [get, list, watch, create, patch, delete]
 
   # For Helm to print a failed Job's log.

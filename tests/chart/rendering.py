@@ -37,6 +37,12 @@ class Manifests:
     def all(self, kind):
         return [each for each in self.resources if each["kind"] == kind]
 
+    def code(self):
+        return [each for each in self.all("ConfigMap") if "binaryData" in each]
+
+    def run_lists(self):
+        return [each for each in self.all("ConfigMap") if "binaryData" not in each]
+
     def one(self, kind, prefix=""):
         (found,) = (each for each in self.all(kind) if each["metadata"]["name"].startswith(prefix))
         return found

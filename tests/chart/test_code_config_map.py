@@ -50,12 +50,12 @@ def test_every_job_mounts_the_whole_code(helm):
     whole["operators_installer.py"] = CODE["loader"].encode()
     rendered = helm.render(spread(3, **UNINSTALL))
     assert [mounted_files(rendered, job) for job in rendered.all("Job")] == [whole] * 9
-    assert len(rendered.all("ConfigMap")) == 6 * len(CODE["parts"])
+    assert len(rendered.code()) == 6 * len(CODE["parts"])
 
 
 def test_loader_joins_more_than_ten_parts(helm, chart_with_large_code, tmp_path):
     rendered = helm.render(spread(1), chart=chart_with_large_code)
-    assert len(rendered.all("ConfigMap")) > 10
+    assert len(rendered.code()) > 10
     for name, content in mounted_files(rendered, rendered.job("approver", "demo")).items():
         (tmp_path / name).write_bytes(content)
     command = [sys.executable, "-E", "-S", "-m", "operators_installer"]

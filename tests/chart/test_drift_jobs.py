@@ -103,4 +103,5 @@ def test_what_is_no_schedule_is_refused(helm, schedule):
 
 def test_nothing_is_checked_where_nothing_is_pinned(helm):
     automatic = operator(installPlanApproval="Automatic")
-    assert len(helm.render({"operators": [automatic], **SCHEDULE}, tests=True).resources) == 1
+    rendered = helm.render({"operators": [automatic], **SCHEDULE}, tests=True)
+    assert rendered.all("Job") + rendered.all("CronJob") == []

@@ -55,7 +55,7 @@ def test_free_text_arrives_unchanged(helm, text, job_namespace):
             EXTRA_ENV: config["env"],
         }
     )
-    assert len(rendered.resources) == 12 + len(CODE["parts"])
+    assert len(rendered.resources) == 13 + len(CODE["parts"])
     subscription, job = rendered.one("Subscription", "demo"), rendered.all("Job")[0]
     pod, pod_metadata = pod_spec(job), job["spec"]["template"]["metadata"]
     arrived = {

@@ -1,5 +1,7 @@
 """Resource names are valid and distinct, and each reference finds its resource."""
 
+from collections import Counter
+
 import pytest
 
 from tests.chart.rendering import CODE, DNS_LABEL, WAVE, mounted_config_maps, operator, pod_spec
@@ -24,7 +26,7 @@ def test_job_account_role_and_code_agree(helm, job_namespace, jobs, copies, hook
     rendered = helm.render({**values, "jobNamespace": job_namespace}, release="r" * 53)
     resources = dict(zip(rendered.identities(), rendered.resources, strict=True))
     assert len(resources) == len(rendered.resources)
-    assert (len(rendered.all("Job")), len(rendered.all("ConfigMap"))) == (jobs, copies * len(CODE["parts"]))
+    assert (len(rendered.all("Job")), len(rendered.code())) == (jobs, copies * len(CODE["parts"]))
 
     for job in rendered.all("Job"):
         name, namespace = job["metadata"]["name"], job["metadata"]["namespace"]
@@ -65,7 +67,7 @@ def test_operator_alone_in_its_jobs_keeps_the_names_that_clusters_have(helm, nei
         ]
 
 
-def test_releases_and_modes_share_no_name_but_the_subscriptions(helm):
+def test_releases_and_modes_share_only_the_names_that_they_must(helm):
     values = {"operators": [operator(namespace="tools")]}
     renderings = [
         helm.render(values),
@@ -73,8 +75,12 @@ def test_releases_and_modes_share_no_name_but_the_subscriptions(helm):
         helm.render(values, namespace="other"),
         helm.render({**values, "approveManualInstallPlanViaHook": False}),
     ]
-    found = [each for rendered in renderings for each in rendered.identities() if each[0] != "Subscription"]
-    assert len(set(found)) == len(found) == 33 + 4 * len(CODE["parts"])
+    found = Counter(each for rendered in renderings for each in rendered.identities())
+    (run_list,) = renderings[0].run_lists()
+    assert {identity: count for identity, count in found.items() if count > 1} == {
+        ("Subscription", "tools", "demo"): 4,
+        ("ConfigMap", "tools", run_list["metadata"]["name"]): 2,  # of one release, with hooks on and off
+    }
 
 
 def test_hook_keeps_its_name_when_the_pin_moves(helm):

@@ -35,12 +35,9 @@ def test_rendering_is_the_same_every_time_and_on_both_helms(values):
     assert [each.resources for each in others] == [first.resources] * 3
 
 
-def test_templates_ask_nothing_of_a_cluster_a_clock_or_chance():
+def test_templates_ask_nothing_of_a_clock_or_chance():
     source = "".join(file.read_text() for file in (CHART / "templates").iterdir())
-    source = source.replace(".Capabilities.HelmVersion.GitCommit", "")  # of the program, not of a cluster
-    assert not re.findall(
-        r"[({|-] ?(?:lookup|now|rand\w+|uuidv4)\b|\.Capabilities|\.Release\.(?:Revision|Is)", source
-    )
+    assert not re.findall(r"[({|-] ?(?:now|rand\w+|uuidv4)\b", source)
 
 
 def test_chart_has_no_symlink():
@@ -87,11 +84,11 @@ def test_four_copies_in_one_namespace_keep_apart(helm, umbrella, hooks):
     assert (
         len(set(rendered.identities()))
         == len(rendered.resources)
-        == 4 * (len(CODE["parts"]) + (9 if hooks else 10))
+        == 4 * (len(CODE["parts"]) + (10 if hooks else 11))
     )
     assert {each["metadata"]["labels"]["team"] for each in rendered.resources} == {"a"}
     mounted = {name for job in rendered.all("Job") for name in mounted_config_maps(job)}
-    assert mounted == {each["metadata"]["name"] for each in rendered.all("ConfigMap")}
+    assert mounted == {each["metadata"]["name"] for each in rendered.code()}
 
 
 @pytest.mark.parametrize("job_namespace", [None, "jobs"])
@@ -113,7 +110,7 @@ def test_copies_that_are_disabled_or_empty_render_nothing(helm, umbrella):
     off = {"enabled": False, "operators": [operator("off")]}
     nulls = {"operators": None, "operatorGroups": None, "commonLabels": None}
     rendered = helm.render(umbrella_values(off, {"operators": [operator()]}, off, nulls), chart=umbrella)
-    assert len(rendered.resources) == 9 + len(CODE["parts"])
+    assert len(rendered.resources) == 10 + len(CODE["parts"])
     assert rendered.one("Subscription")["metadata"]["name"] == "demo"
 
 

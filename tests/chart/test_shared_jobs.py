@@ -88,6 +88,7 @@ def test_only_operator_of_a_namespace_gets_plain_flags(helm):
         "--csv=demo.v1.0.0",
         "--namespace=home",
         f"--run={run_hash(rendered.one('Subscription', 'demo'))}",
+        f"--runs={rendered.run_lists()[0]['metadata']['name']}",
         "--source=catalog",
         "--source-namespace=",
         "--step-seconds=225",

@@ -45,7 +45,8 @@ class Installer:
 
 def permissions(site):
     kinds = "ServiceAccount", "Role", "RoleBinding"
-    return [each for kind in kinds for each in site.list(kind, labels="app.kubernetes.io/instance=release")]
+    of_the_jobs = "app.kubernetes.io/instance=release,app.kubernetes.io/component"
+    return [each for kind in kinds for each in site.list(kind, labels=of_the_jobs)]
 
 
 def add_quota(site):
@@ -62,9 +63,7 @@ def add_quota(site):
 def test_smallest_role_installs_under_a_quota_and_an_intermediate_ca(bare_site, helm):
     site, installer = bare_site, Installer(bare_site)
     release = Release(site, helm=helm)
-    # Helm 4's turn has codeFromImage, which spares the installer the ConfigMaps.
-    rules = [rule for rule in BASE["rules"] if helm == "helm" or rule["resources"] != ["configmaps"]]
-    installer.grant({**BASE, "rules": rules}, site.namespace)
+    installer.grant(BASE, site.namespace)
     site.add_catalog(linear("demo", 2))
     add_quota(site)
     values = {

@@ -80,7 +80,7 @@ def what_is_there(site):
 
 def on_the_model(scenario, seed):
     site = model.Site(model.World(seed))
-    release = model_release.Release(site.world, helm=3)
+    release = model_release.Release(site.world, "helm3")
     packages, steps = scenario(site.operator)
     publish(site, packages, steps)
     results = []

@@ -38,7 +38,7 @@ def hold(*names):
 
 
 def granted(job, namespace):
-    """Beyond what every account may do."""
+    """Beyond what every account may do, and reading the list of runs in the release's namespace."""
 
     def rights(account):
         user = f"system:serviceaccount:{job.namespace}:{account}"
@@ -52,7 +52,10 @@ def granted(job, namespace):
             for name in rule.get("resourceNames", [""])
         }
 
-    return rights(job.account) - rights("default")
+    found = rights(job.account) - rights("default")
+    run_lists = {each for each in found if each[2].startswith("operators-installer-runs-")}
+    assert [each[:2] for each in run_lists] == [("get", "configmaps")] * (namespace == job.site.namespace)
+    return found - run_lists
 
 
 @pytest.mark.parametrize("apart", [False, True], ids=["beside", "jobNamespace"])
@@ -117,7 +120,10 @@ def test_shared_job_can_do_in_each_namespace_what_its_operators_there_need(
 @pytest.mark.parametrize("helm", HELMS)
 def test_permissions_in_one_hook_are_created_replaced_and_removed(site, elsewhere, helm):
     def permissions():
-        kinds, ours = ("ServiceAccount", "Role", "RoleBinding"), "app.kubernetes.io/instance=release"
+        kinds, ours = (
+            ("ServiceAccount", "Role", "RoleBinding"),
+            "app.kubernetes.io/instance=release,app.kubernetes.io/component",
+        )
         return [
             found for each in (site, elsewhere) for kind in kinds for found in each.list(kind, labels=ours)
         ]

@@ -3,7 +3,7 @@
 from tests.cluster import wait_until
 
 FIRST, BETWEEN, RAISED = (f"cert-manager.v{version}" for version in ("1.16.5", "1.17.0", "1.18.0"))
-OURS = "app.kubernetes.io/name=operators-installer"
+OF_THE_JOBS = "app.kubernetes.io/name=operators-installer,app.kubernetes.io/component"
 
 
 def other_operator(values, **keys):
@@ -14,7 +14,7 @@ def other_operator(values, **keys):
 def assert_no_permission_is_left(*sites):
     def left():
         kinds = "ServiceAccount", "Role", "RoleBinding"
-        return [each for site in sites for kind in kinds for each in site.list(kind, labels=OURS)]
+        return [each for site in sites for kind in kinds for each in site.list(kind, labels=OF_THE_JOBS)]
 
     wait_until(lambda: not left(), "the Jobs' permissions to be deleted")
 

@@ -24,6 +24,8 @@ class Job(NamedTuple):
     arguments: list[str]
     backoff_limit: int
     deadline: int  # 0 for none
+    run: str
+    wave: int
 
 
 def is_foreign(operator):
@@ -65,20 +67,30 @@ def subscription(operator, operators, hooks):
     return {"metadata": metadata, "spec": subscription_spec(operator)}
 
 
-def jobs(operators, job_namespace="", checked=False):
-    """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
+def run_lists(release, operators):
+    namespaces = sorted({each["namespace"] for each in operators})
     return [
-        (role, served, _job(role, served, operators, job_namespace, ["--mark-synced"] * checked))
+        {"metadata": {"namespace": each, "name": release}, "data": {"runs": run_of(operators)}}
+        for each in namespaces
+    ]
+
+
+def jobs(release, operators, job_namespace="", checked=False):
+    """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
+    flags = [f"--runs={release}", *["--mark-synced"] * checked]
+    return [
+        (role, served, _job(role, served, operators, job_namespace, flags))
         for role in ("approver", "verifier")
         for served in _teams(role, operators, job_namespace)
     ]
 
 
-def drift_job(role, operators):
+def drift_job(release, role, operators):
     """The test, the check or the unmark Job of a release that has one team."""
     (served,) = _teams(role, operators, "")
     wave = wave_of(served[0])
     flags = [] if role == "unmark" else [f"--sync-job={each}{wave}" for each in ("approver", "verifier")]
+    flags += [f"--runs={release}"]
     flags += [f"--cron-job={CRON_JOB}"] if role == "check" else []
     return served, _job(role, served, operators, "", flags)._replace(backoff_limit=0, deadline=280)
 
@@ -110,6 +122,8 @@ def _job(role, served, operators, job_namespace, flags):
         arguments=arguments,
         backoff_limit=max((1 if loop else retries for loop, retries, _ in budgets), default=1),
         deadline=max(deadlines, default=0) if all(deadlines) else 0,
+        run=run_of(operators),
+        wave=max(-10, wave_of(served[0]) + 1) if role == "verifier" else wave_of(served[0]),
     )
 
 

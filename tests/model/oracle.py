@@ -3,8 +3,8 @@
 import math
 
 from operators_installer.cli.catalog.entries import candidates, covers
-from operators_installer.olm.names import DOWNGRADED_FROM
-from tests.model.chart import HOPS, is_foreign, is_manual, subscription_spec
+from operators_installer.olm.names import DOWNGRADED_FROM, WAKE
+from tests.model.chart import HOPS, is_foreign, is_manual, run_of, subscription_spec
 from tests.model.kube.pod import GAVE_UP, KILLED
 from tests.model.kube.store import (
     CSVS,
@@ -22,14 +22,21 @@ from tests.model.olm.csvs import seconds_to_start
 from tests.model.olm.plans import planned_csvs
 from tests.model.routes import channel_of, csvs_of, is_past, pin_of, route_of
 
+NOTICE_SECONDS = 1.2
+
 
 class Oracle:
     def __init__(self, world):
         self._world, self._store = world, world.store
         self._broken, self._ran, self._removed, self._wedged_before = [], set(), set(), set()
-        self.values = ()
+        self.values, self._superseded_at = (), {}
         for kind in SUBSCRIPTIONS, CSVS:
             self._store.watch(kind, lambda item: self._note_what_runs(key_of(item)[0]))
+
+    def values_change(self, values):
+        self._superseded_at.setdefault(run_of(self.values), self._world.timeline.now)
+        self._superseded_at.pop(run_of(values), None)
+        self.values = values
 
     def job_starts(self):
         self._ran, self._removed = set(), set()
@@ -38,8 +45,11 @@ class Oracle:
         for namespace in namespaces:
             self._note_what_runs(namespace)
 
-    def objections_to(self, request, role, served):
+    def objections_to(self, request, role, served, run):
         """Asked just before a write. They count only if it lands."""
+        if run in self._superseded_at:
+            is_allowed = _takes_back_a_bound(request) or not self._must_know_it_is_superseded(run)
+            return [] if is_allowed else [f"an earlier revision's {role} wrote to {request.name}"]
         stored = self._store.find(request.kind, request.namespace, request.name)
         served = [each for each in served if each["namespace"] == request.namespace]
         if request.kind == SUBSCRIPTIONS:
@@ -62,8 +72,14 @@ class Oracle:
             self._world.note(f"BROKEN PROMISE: {objection}")
             self._broken.append(objection)
 
-    def job_ends(self, role, served, last_pod):
-        for operator in served:
+    def job_ends(self, role, served, last_pod, run):
+        if (
+            self._must_know_it_is_superseded(run)
+            and last_pod.exit_code == 0
+            and role in ("approver", "verifier")
+        ):
+            self.record([f"an earlier revision's {role} succeeded"])
+        for operator in [] if run in self._superseded_at else served:
             namespace = operator["namespace"]
             if role == "verifier" and last_pod.exit_code == 0:
                 self.record(self._to_success(operator))
@@ -80,6 +96,10 @@ class Oracle:
             return True
         subscription = self._store.find(SUBSCRIPTIONS, operator["namespace"], operator["name"])
         return bool(subscription) and subscription["spec"] == subscription_spec(operator)
+
+    def _must_know_it_is_superseded(self, run):
+        """New values can land between a Job's look at its run and the write that follows."""
+        return self._world.timeline.now > self._superseded_at.get(run, math.inf) + NOTICE_SECONDS
 
     def _note_what_runs(self, namespace):
         for subscription in self._store.list(SUBSCRIPTIONS, namespace):
@@ -207,6 +227,11 @@ class Oracle:
             stays = successor and not is_deleting(successor) and not is_past(entry_of(successor), pin)
             return bool(stays) and self._is_healthy(successor, pin)
         return seconds_to_start(csv) < math.inf and csv["metadata"]["uid"] not in self._world.plans.incomplete
+
+
+def _takes_back_a_bound(request):
+    """The JSON patch that puts a guard to rest, and the wake that follows it."""
+    return isinstance(request.body, list) or set(annotations_of({"metadata": {}} | request.body)) == {WAKE}
 
 
 def _releases(mover, packages):

@@ -1,15 +1,19 @@
-"""A Helm release in the model: it applies the Subscriptions, then runs the Jobs under the oracle's eye."""
+"""A release in the model: it applies the Subscriptions, then runs the Jobs under the oracle's eye."""
 
+import itertools
+import math
 from dataclasses import dataclass, field
+from functools import partial
 
 from tests.model import chart
 from tests.model.kube.jobs import run_job
 from tests.model.kube.patches import difference, merged
 from tests.model.kube.pod import Killed
-from tests.model.kube.store import CRON_JOBS, EVENTS, PLANS, SUBSCRIPTIONS, key_of
+from tests.model.kube.store import CONFIG_MAPS, CRON_JOBS, EVENTS, PLANS, SUBSCRIPTIONS, key_of
 from tests.model.oracle import Oracle
 
 ROLES = "approver", "verifier"
+_SERIALS = itertools.count()
 
 
 @dataclass
@@ -38,9 +42,10 @@ class Sync:
 
 
 class Release:
-    def __init__(self, world, helm=4):
-        self._world, self._helm = world, helm
-        self._deployed, self._latest = None, {}
+    def __init__(self, world, tool="helm4"):
+        """`tool` is helm3, helm4 or argocd."""
+        self._world, self._tool, self.name = world, tool, f"release-{next(_SERIALS)}"
+        self._deployed, self._latest, self._run_lists = None, {}, []
         self.oracle = Oracle(world)
 
     def apply(self, *operators, **options):
@@ -65,29 +70,66 @@ class Release:
         checked=False,
     ):
         """As a write lands, `kill(sync)` may give a signal for the pod. `helm_lag` starts Jobs first."""
-        self._world.note(f"Helm {self._helm} applies {[_outline(each) for each in operators]}")
-        rendered = (
-            chart.subscription(each, operators, hooks) for each in operators if not chart.is_foreign(each)
-        )
-        manifests = {key_of(each): each for each in rendered}
-        self._world.timeline.after(helm_lag, lambda: self._apply_subscriptions(manifests, force))
-        self._world.wait(0)
-        self.oracle.values = operators
+        manifests = self._begin(operators, hooks)
+        # Argo CD applies a wave's Subscriptions only when the Jobs of the waves before it have succeeded.
+        waves = sorted({chart.wave_of(each) for each in operators}) if self._tool == "argocd" else [math.inf]
+        jobs, sync = chart.jobs(self.name, operators, job_namespace, checked), Sync()
         if checked:
             self._apply_cron_job(operators)
+        for wave in waves:
+            due = {key: each for key, each in manifests.items() if chart.wave_of(each["metadata"]) <= wave}
+            self._world.timeline.after(helm_lag, partial(self._apply_subscriptions, due, force, manifests))
+            self._world.wait(0)
+            for role, served, job in [each for each in jobs if each[2].wave <= wave or wave == waves[-1]]:
+                jobs.remove((role, served, job))
+                if role in roles and self._goes_on(sync, operators, hooks):
+                    self._run(sync, role, served, job, kill)
+            if not self._goes_on(sync, operators, hooks):
+                return sync
+        self._deployed = manifests
+        return sync
+
+    def overtake(self, seconds, *operators):
+        """Applies new values while the Jobs of the next sync are at work, as after Ctrl-C. It runs no Job."""
+
+        def apply():
+            manifests = self._begin(operators, hooks=True)
+            self._apply_subscriptions(manifests, False, manifests)
+
+        self._world.timeline.after(seconds, apply)
+
+    def run_earlier_jobs(self, operators, roles=ROLES):
+        """New pods of the Jobs that these values once rendered, which nobody has deleted."""
         sync = Sync()
-        for role, served, job in chart.jobs(operators, job_namespace, checked):
-            if role in roles and (sync.succeeded or not hooks):
-                self._run(sync, role, served, job, kill)
-        if sync.succeeded or not hooks:
-            self._deployed = manifests
+        for role, served, job in chart.jobs(self.name, operators):
+            if role in roles:
+                self._run(sync, role, served, job._replace(name=f"earlier-{job.name}"), kill=None)
         return sync
 
     def check(self, role="check", operators=None):
         """Runs the Job of the role `check`, `test` or `unmark`, by default with the last values."""
         sync = Sync()
-        self._run(sync, role, *chart.drift_job(role, operators or self.oracle.values), kill=None)
+        self._run(sync, role, *chart.drift_job(self.name, role, operators or self.oracle.values), kill=None)
         return sync
+
+    def _begin(self, operators, hooks):
+        """Writes the lists of runs, as every tool does first. Returns the Subscriptions to apply."""
+        self._world.note(f"{self._tool} applies {[_outline(each) for each in operators]}")
+        self.oracle.values_change(operators)
+        for each in self._run_lists:
+            self._world.store.delete(CONFIG_MAPS, *key_of(each))
+        self._run_lists = [
+            self._world.store.create(CONFIG_MAPS, each) for each in chart.run_lists(self.name, operators)
+        ]
+        ours = (
+            chart.subscription(each, operators, hooks) for each in operators if not chart.is_foreign(each)
+        )
+        return {key_of(each): each for each in ours}
+
+    def _goes_on(self, sync, operators, hooks):
+        """Helm does not wait for ordinary Jobs."""
+        waits = hooks or self._tool == "argocd"
+        return (sync.succeeded or not waits) and self.oracle.values == operators
 
     def _apply_cron_job(self, operators):
         store, key = self._world.store, (operators[0]["namespace"], chart.CRON_JOB)
@@ -95,11 +137,15 @@ class Release:
             store.delete(CRON_JOBS, *key)
         annotations = {"operators-installer/run": chart.run_of(operators)}
         metadata = {"namespace": key[0], "name": key[1], "annotations": annotations}
-        store.create(CRON_JOBS, {"metadata": metadata, "spec": {}}, manager="helm")
+        store.create(CRON_JOBS, {"metadata": metadata, "spec": {}}, manager=self._manager)
+
+    @property
+    def _manager(self):
+        return "argocd-controller" if self._tool == "argocd" else "helm"
 
     def _run(self, sync, role, served, job, kill):
         def on_write(request, send):
-            objections = self.oracle.objections_to(request, role, served)
+            objections = self.oracle.objections_to(request, role, served, job.run)
             response = send()
             if response.status < 300 and request.kind != EVENTS:
                 self.oracle.record(objections)
@@ -113,25 +159,26 @@ class Release:
         pods = run_job(self._world, job, on_write)
         (sync.approvers if role == "approver" else sync.verifiers).extend(pods)
         sync.succeeded &= pods[-1].exit_code == 0
-        self.oracle.job_ends(role, served, pods[-1])
+        self.oracle.job_ends(role, served, pods[-1], job.run)
 
-    def _apply_subscriptions(self, manifests, force):
+    def _apply_subscriptions(self, manifests, force, rendered):
+        """`manifests` are those of `rendered` that are due."""
         store = self._world.store
         previous = self._deployed or self._latest
         for key, manifest in manifests.items():
             if not store.find(SUBSCRIPTIONS, *key):
-                store.create(SUBSCRIPTIONS, manifest, manager="helm")
-            elif self._helm == 3 and not force:
+                store.create(SUBSCRIPTIONS, manifest, manager=self._manager)
+            elif self._tool == "helm3" and not force:
                 # It compares with the last good revision only, and so keeps what a failed one has changed.
                 patch = difference(previous.get(key, manifest), manifest)
-                store.patch(SUBSCRIPTIONS, *key, patch, manager="helm")
+                store.patch(SUBSCRIPTIONS, *key, patch, manager=self._manager)
             else:
                 removals = difference(self._latest.get(key, manifest), manifest)
-                store.patch(SUBSCRIPTIONS, *key, merged(removals, manifest), manager="helm")
-        for key in previous.keys() - manifests.keys():
+                store.patch(SUBSCRIPTIONS, *key, merged(removals, manifest), manager=self._manager)
+        for key in previous.keys() - rendered.keys():
             if store.find(SUBSCRIPTIONS, *key):
                 store.delete(SUBSCRIPTIONS, *key)
-        self._latest = manifests
+        self._latest = {key: each for key, each in self._latest.items() if key in rendered} | manifests
 
 
 def at_write(number, signal=Killed):

@@ -15,6 +15,7 @@ def comparable(arguments, backoff_limit, active_seconds):
     """Without the run's hash, which only has to be the same on a Job and its Subscriptions."""
     pins = [json.loads(each.removeprefix("--pins=")) for each in arguments if each.startswith("--pins=")]
     flags = [each for each in arguments if not each.startswith(("--pins=", "--transport="))]
+    flags = sorted("--runs" if each.startswith("--runs=") else each for each in flags)
     operators = [each | {"run": "run" in each} for listed in pins for each in listed]
     return json.dumps([flags, operators, backoff_limit, active_seconds], sort_keys=True)
 
@@ -52,7 +53,7 @@ def test_the_stand_in_renders_the_charts_subscriptions_and_jobs(job_namespace, h
     assert list(map(essentials, ours)) == list(map(essentials, rendered.all("Subscription")))
     assert {
         comparable(job.arguments, job.backoff_limit, job.deadline)
-        for _, _, job in chart.jobs(operators, job_namespace)
+        for _, _, job in chart.jobs("release", operators, job_namespace)
     } == {
         comparable(
             container(job)["args"], job["spec"]["backoffLimit"], job["spec"].get("activeDeadlineSeconds", 0)

@@ -57,7 +57,7 @@ def test_a_neighbours_upgrade_that_never_runs_does_not_keep_the_removed_operator
         assert site.phases()["a.v1.0.0"] == "Succeeded"
 
 
-@pytest.mark.parametrize("helm", [3, 4])
+@pytest.mark.parametrize("helm", ["helm3", "helm4"])
 def test_restoring_the_pin_recovers_from_an_older_version_that_never_runs(site, helm):
     release = Release(site.world, helm)
     site.add_catalog(Package("demo", [never_ready("1.0.0"), "1.1.0", "1.2.0"]))
@@ -65,7 +65,7 @@ def test_restoring_the_pin_recovers_from_an_older_version_that_never_runs(site, 
     sync = release.apply_and_fail(site.operator("demo", "1.0.0", **DOWNGRADE))
     assert "pin demo.v1.2.0 again" in sync.verifiers[-1].termination_message
 
-    release.apply(site.operator("demo", "1.2.0", **DOWNGRADE), force=helm == 3)
+    release.apply(site.operator("demo", "1.2.0", **DOWNGRADE), force=helm == "helm3")
     site.assert_running("demo.v1.2.0")
 
 

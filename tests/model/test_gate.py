@@ -62,7 +62,7 @@ def test_two_operators_without_guards_step_to_their_pins(site, release):
 
 
 def test_refusals_of_an_upgrade(site):
-    release = Release(site.world, helm=3)
+    release = Release(site.world, "helm3")
     site.add_catalog(linear("demo"))
     release.apply(site.operator("demo", "1.1.0"))
 

@@ -89,7 +89,7 @@ class Namespace(RuleBasedStateMachine):
 
     @initialize(
         world_seed=st.integers(0, 999),
-        helm=st.sampled_from([3, 4]),
+        helm=st.sampled_from(["helm3", "helm4"]),
         hooks=OFTEN,
         olm_is_quick=OFTEN,
         packages=st.tuples(

@@ -89,7 +89,7 @@ def test_only_the_operator_without_a_path_stops(site, release):
 
 
 def test_lower_bound_of_a_killed_approver_is_removed_although_helm_3_kept_its_pin(site):
-    release, once = Release(site.world, helm=3), CLIMB | LOOP_OFF | retries(0)
+    release, once = Release(site.world, "helm3"), CLIMB | LOOP_OFF | retries(0)
     site.add_catalog(linear("a"), without_a_path("b"))
     release.apply(*(site.operator(name, "1.0.0", **once) for name in "ab"))
     values = site.operator("a", "1.0.0", **once), site.operator("b", "1.1.0", **once)

@@ -13,7 +13,7 @@ from tests.support.site import HOPS, LOOP_OFF, deadline, linear
 
 
 def test_a_pin_that_helm_3_kept_from_a_failed_upgrade_is_not_followed(site):
-    release = Release(site.world, helm=3)
+    release = Release(site.world, "helm3")
     site.add_catalog(linear("a"), linear("b"))
     release.apply(site.operator("a", "1.0.0"), site.operator("b", "1.0.0"))
     release.apply_and_fail(site.operator("a", "1.9.0"), site.operator("b", "1.1.0"))
@@ -102,7 +102,7 @@ def leave_a_lower_bound(site, release):
     return values
 
 
-@pytest.mark.parametrize("helm", [3, 4])
+@pytest.mark.parametrize("helm", ["helm3", "helm4"])
 def test_the_next_approver_removes_a_lower_bound_that_a_killed_one_left(site, helm):
     release = Release(site.world, helm)
     leave_a_lower_bound(site, release)

@@ -1,6 +1,7 @@
 """A Helm release of the chart in a test's namespace."""
 
 import json
+import signal
 import subprocess
 
 from tests.support.paths import CHART
@@ -36,6 +37,11 @@ class Release:
         output, _ = self._process.communicate(timeout=400)
         assert (self._process.returncode == 0) is succeeds, output
         return output
+
+    def interrupt(self):
+        """Ctrl-C."""
+        self._process.send_signal(signal.SIGINT)
+        self.finish(succeeds=False)
 
     def apply(self, *operators, **values):
         return self.start(*operators, **values).finish()

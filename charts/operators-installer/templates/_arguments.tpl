@@ -6,6 +6,12 @@
 {{- with $root.resolved.jobNamespace -}}
   {{- $_ := set $flags "job-namespace" . -}}
 {{- end -}}
+{{- if ne $job.role "uninstall" -}}
+  {{- $_ := set $flags "runs" $root.resolved.runs.name -}}
+  {{- with $root.resolved.runs.namespace -}}
+    {{- $_ := set $flags "runs-namespace" . -}}
+  {{- end -}}
+{{- end -}}
 {{- if and (eq $job.event "sync") $root.Values.checkSchedule $job.pinned -}}
   {{- $_ := set $flags "mark-synced" true -}}
 {{- end -}}

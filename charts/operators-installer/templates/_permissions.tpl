@@ -41,6 +41,9 @@ rules:
     {{- include "operators-installer.uninstallRules" (first .) | nindent 2 }}
   {{- else }}
     {{- include "operators-installer.watchAndReportRules" . | nindent 2 }}
+    {{- if not $.root.resolved.runs.namespace }}
+      {{- include "operators-installer.runsRule" $.root | nindent 2 }}
+    {{- end }}
   {{- end }}
   {{- if eq $.job.role "approver" }}
     {{- include "operators-installer.approveRules" (dict "served" . "all" (get $.root.resolved.operatorsIn $.namespace)) | nindent 2 }}
@@ -60,6 +63,14 @@ rules:
     resourceNames: {{ append .job.syncJobs .job.name | toJson }}
     verbs: [get]
 {{- end }}
+{{- end -}}
+
+{{/* Takes the root. */}}
+{{- define "operators-installer.runsRule" -}}
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [{{ .resolved.runs.name }}]
+  verbs: [get]
 {{- end -}}
 
 {{/* Takes the operators that the Job serves in the namespace. */}}

@@ -12,6 +12,7 @@ A chart's templates share one root, so only the first call does the work. Each c
   {{- include "operators-installer.resolveOperatorGroups" . -}}
   {{- include "operators-installer.resolveCatalogSources" . -}}
   {{- include "operators-installer.resolveOperators" . -}}
+  {{- include "operators-installer.resolveRuns" . -}}
   {{- include "operators-installer.resolveCode" . -}}
   {{- include "operators-installer.resolvePods" . -}}
   {{- include "operators-installer.resolveJobs" . -}}

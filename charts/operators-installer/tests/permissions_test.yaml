@@ -23,6 +23,7 @@ tests:
             - &catalog {apiGroups: [packages.operators.coreos.com], resources: [packagemanifests], verbs: [list]}
             - &report {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo], verbs: [patch]}
             - &events {apiGroups: [""], resources: [events], verbs: [create]}
+            - &runs {apiGroups: [""], resources: [configmaps], resourceNames: [operators-installer-runs-4ab7820c6a], verbs: [get]}
   - it: lets the approver also patch plans and remove its own guard
     documentIndex: 2
     asserts:
@@ -35,6 +36,7 @@ tests:
             - *catalog
             - *report
             - *events
+            - *runs
             - {apiGroups: *olm, resources: [installplans], verbs: [patch]}
             - &ownGuard {apiGroups: *olm, resources: &csvs [clusterserviceversions], resourceNames: [demo-pin-guard], verbs: [delete]}
   - it: adds deleting plans for selfRepair
@@ -49,6 +51,7 @@ tests:
             - *catalog
             - *report
             - *events
+            - *runs
             - &replacePlans {apiGroups: *olm, resources: [installplans], verbs: [patch, delete]}
             - *ownGuard
   - it: adds creating a CSV for holdAtPin, and patching the guards of the namespace's held operators
@@ -67,6 +70,7 @@ tests:
             - *catalog
             - *report
             - *events
+            - *runs
             - *replacePlans
             - *ownGuard
             - {apiGroups: *olm, resources: *csvs, verbs: [create]}
@@ -77,13 +81,13 @@ tests:
     asserts:
       - equal:
           path: rules
-          value: [*read, *groups, *catalog, *report, *events, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
+          value: [*read, *groups, *catalog, *report, *events, *runs, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
   - it: adds deleting any CSV for allowReinstall
     set:
       operators.demo: {holdAtPin: true, allowReinstall: true}
     documentIndex: 2
     asserts:
-      - lengthEqual: {path: rules, count: 9}
+      - lengthEqual: {path: rules, count: 10}
       - contains: {path: rules, content: *anyCsv}
   - it: gives a shared approver what any of its operators needs, by name
     set:
@@ -100,6 +104,7 @@ tests:
             - *catalog
             - {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo, follower, held], verbs: [patch]}
             - *events
+            - *runs
             - *replacePlans
             - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, follower-pin-guard, held-pin-guard], verbs: [delete]}
             - {apiGroups: *olm, resources: *csvs, verbs: [create]}
@@ -109,16 +114,16 @@ tests:
       operators.demo: {automaticIntermediateManualUpgrades: true, allowUpgradesOf: "*", deleteCSVOnUninstall: true}
     documentIndex: 2
     asserts:
-      - lengthEqual: {path: rules, count: 7}
+      - lengthEqual: {path: rules, count: 8}
       - contains: {path: rules, content: *ownGuard}
       - notContains: {path: rules, content: *replacePlans}
   - it: adds reading its own Job with the loop off
     set: {operators.demo.installPlanVerifierWaitLoopInsideJob: false}
     documentIndex: 4
     asserts:
-      - lengthEqual: {path: rules, count: 6}
-      - isSubset: {path: "rules[5]", content: {apiGroups: [batch], resources: [jobs], verbs: [get]}}
-      - matchRegex: {path: "rules[5].resourceNames[0]", pattern: ^demo-verifier-}
+      - lengthEqual: {path: rules, count: 7}
+      - isSubset: {path: "rules[6]", content: {apiGroups: [batch], resources: [jobs], verbs: [get]}}
+      - matchRegex: {path: "rules[6].resourceNames[0]", pattern: ^demo-verifier-}
   - it: lets the uninstall delete its own Subscription and a CSV, and no CRD
     set: {operators.demo.deleteCSVOnUninstall: true}
     documentIndex: 7

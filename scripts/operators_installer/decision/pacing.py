@@ -76,6 +76,7 @@ GIVE_UP_AFTER = {
     Phase.CONFLICT: 6,
     Phase.REINSTALL_BLOCKED: 6,
     Phase.NO_OFFER: 20,  # silence is the only sign, and a busy OLM is silent too
+    Phase.SUPERSEDED: 5,  # a new Job's permissions may be a moment late
     Phase.LOCKED_OUT: 90,  # a rotated token reaches the pod within about a minute
 }
 # For how long an approver waits for an Automatic operator, while nothing moves. Then it only warns.

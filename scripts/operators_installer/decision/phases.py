@@ -45,6 +45,7 @@ class Phase(Enum):
     STUCK = auto()  # on a problem that may pass
     REFUSED = auto()  # waiting cannot help
     LOCKED_OUT = auto()  # of the API server
+    SUPERSEDED = auto()  # the Job is, by a later revision or an uninstall
 
 
 _WORKING_ON_AN_INSTALL = frozenset(Phase) - {

@@ -8,6 +8,7 @@ class Reason(str, Enum):
     UNINSTALLED = "Uninstalled"
     UNINSTALL_SKIPPED = "UninstallSkipped"
     CHECK_SKIPPED = "CheckSkipped"
+    SUPERSEDED = "Superseded"
 
     WAITING_FOR_SUBSCRIPTION = "WaitingForSubscription"
     WAITING_FOR_OLM = "WaitingForOLM"

@@ -38,6 +38,8 @@ def parse_arguments(argv: list[str]) -> Namespace:
             )
             command.add_argument("--release-namespace", required=True, type=_name)
             continue
+        command.add_argument("--runs", default="", metavar="NAME", help="the ConfigMap that must list --run")
+        command.add_argument("--runs-namespace", type=_name, help="where that is, if not with each operator")
         if name == "check":
             command.add_argument(
                 "--cron-job", default="", metavar="NAME", help="the check's own, if it has one"

@@ -15,6 +15,7 @@ from operators_installer.job.failures import explain
 from operators_installer.job.observer import Observer, wait_for_a_change
 from operators_installer.job.output import Output
 from operators_installer.job.report import NO_DRIFT, condition_for
+from operators_installer.job.runs import Superseded
 from operators_installer.job.summary import Verdict, conclude
 from operators_installer.job.syncs import Syncs
 from operators_installer.job.writer import Writer
@@ -54,7 +55,7 @@ class Check:
 
     def run(self, output: Output) -> Exit:
         try:
-            findings = self._lasting_findings()
+            findings = self._if_still_the_newest(self._lasting_findings())
         except ApiError as error:
             failure = explain(error)
             verdicts = [
@@ -82,6 +83,17 @@ class Check:
                 return findings
             elif not any([each.distrust() for each in self._observers]):
                 return self._with_excuses(findings)
+
+    def _if_still_the_newest(self, findings: list[Finding]) -> list[Finding]:
+        try:
+            for observer in self._observers:
+                observer.runs.confirm()
+        except Superseded:
+            excuse = self._syncs.at_work(self._run)
+            if not excuse:
+                raise
+            return [each._replace(excuse=excuse) for each in findings]
+        return findings
 
     def _look(self) -> list[Finding]:
         findings = []

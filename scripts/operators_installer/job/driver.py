@@ -16,6 +16,7 @@ from operators_installer.job.failures import explain
 from operators_installer.job.observer import Observer
 from operators_installer.job.task import Pod
 from operators_installer.kube.api import Api, ApiError
+from operators_installer.kube.resources import Write
 from operators_installer.olm.model import Guard
 from operators_installer.olm.writes import Action, Approve, RemoveCsvs, RestGuard, SetGuard, Wake
 
@@ -100,20 +101,23 @@ class Driver:
     def make(self, batch: list[Proposal]) -> None:
         """One wake and the Events follow all of the writes, so that OLM sees the changes together."""
         done: list[Action] = []
+        self._observer.runs.confirm(afresh=True)
         made = [each for each in batch if self._try(each, done)]
-        waking = [each for each in made if each.wakes]
         try:
-            if waking:
-                self._wake(self._observer.api, waking[0].subscription)
+            if waking := [each for each in made if each.wakes]:
+                self._wake(self._observer.write, waking[0].subscription)
         finally:
             for each in made:
                 if not isinstance(each.action, RemoveCsvs):
                     self._announce(each)
 
-    def leave(self, api: Api, log: Callable[[str, str], None]) -> None:
-        """Takes the guards' lower bounds away: one that nothing satisfies stops the whole namespace."""
+    def leave(self, api: Api, log: Callable[[str, str], None], only_its_own: bool) -> None:
+        """Takes the guards' lower bounds away: one that nothing satisfies stops the whole namespace.
+
+        A superseded Job may still do that, so these writes go straight to the API.
+        """
         rested = []
-        for proposal in self._resting():
+        for proposal in self._resting(only_its_own):
             try:
                 api.write(*proposal.action.writes())
                 rested.append(proposal.subscription)
@@ -127,14 +131,14 @@ class Driver:
         self._lifts.clear()
         try:
             if rested:
-                self._wake(api, rested[0])
+                self._wake(api.write, rested[0])
         except ApiError as error:
             log(rested[0], f"OLM may not notice the guard's change until the next run: {error}")
 
-    def _resting(self) -> list[Proposal]:
+    def _resting(self, only_its_own: bool) -> list[Proposal]:
         found = []
         for name, ours in Namespace(self._observer.snapshot()).operators.items():
-            marks = self._lifts.get(name, ours.guard_marks if ours.is_lifted else None)
+            marks = self._lifts.get(name, ours.guard_marks if ours.is_lifted and not only_its_own else None)
             if name in self._served and ours.pin.hold and marks and marks.pin == ours.pin.csv:
                 found.append(rest(ours.subscription, marks))
         return [each for each in found if each]
@@ -174,10 +178,9 @@ class Driver:
         self._last_made[key] = self._clock.now()
         return True
 
-    def _wake(self, api: Api, preferred: str) -> None:
+    def _wake(self, send: Callable[[Write], object], preferred: str) -> None:
         """Through a Subscription that the Job may patch."""
         snapshot = self._observer.snapshot()
         names = [preferred] if preferred in self._served else self._served
         for subscription in list(filter(None, map(snapshot.subscription, names)))[:1]:
-            (write,) = Wake(subscription).writes()
-            self._observer.write(write, api)
+            send(*Wake(subscription).writes())

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from operators_installer.decision.phases import Phase, State, stuck
 from operators_installer.decision.reasons import Reason
+from operators_installer.job.runs import Superseded
 from operators_installer.kube.api import ApiError
 
 
 def explain(error: ApiError) -> State:
+    if isinstance(error, Superseded):
+        message = (
+            f"This Job changes nothing, as it is not its release's newest: {error.finding}. "
+            "Look at the newest Job. If there is none, run the release again."
+        )
+        return State(Phase.SUPERSEDED, Reason.SUPERSEDED, message)
     if error.status == 401:
         # Helm deletes a hook's ServiceAccount when it times out, and no token is valid after that.
         message = "The pod's token is rejected. Its ServiceAccount may be gone: run the release again."

@@ -19,18 +19,20 @@ from operators_installer.job.observer import Observer
 from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
 from operators_installer.job.reconcile import Reconciler
+from operators_installer.job.runs import Runs
 from operators_installer.job.signals import Terminated, raise_on_termination
 from operators_installer.job.syncs import Syncs
 from operators_installer.job.task import AutomaticTask, Pod, Task
 from operators_installer.job.uninstall import Release, uninstall
+from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.service_account import find_service_account
 from operators_installer.kube.stdlib_transport import StdlibTransport
 from operators_installer.kube.transport import CannotConnect, Transport
-from operators_installer.olm.model import Pin
 
 # One call retries for no longer than this, so that the loop gets to say what is wrong.
 _PATIENCE_SECONDS = 15
+_RUNS_SECONDS = 3  # it comes before a report too, which must not hold the pod up
 _DEFAULT_ATTEMPTS = 10
 
 
@@ -61,9 +63,8 @@ def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, jo
     if arguments.command == "uninstall":
         api = cluster.api(arguments.namespace, lambda: _PATIENCE_SECONDS)
         release = Release(arguments.release, arguments.release_namespace)
-        return uninstall(
-            Observer(cluster, api, clock, with_plans=False), arguments.subscription, release, job, output
-        )
+        observer = Observer(cluster, api, clock, Runs(api, "", "", clock), with_plans=False)
+        return uninstall(observer, arguments.subscription, release, job, output)
 
     if arguments.command in ("check", "unmark"):
         subjects = _subjects(arguments, cluster, clock, output)
@@ -73,27 +74,35 @@ def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, jo
         return Check(subjects, served[0].run, syncs, bool(arguments.cron_job), clock).run(output)
 
     pod = Pod(arguments.command == "verify", clock, output, news=[], marks_synced=arguments.mark_synced)
-    namespaces = []
-    for namespace, tasks in _tasks(pod, served, job).items():
-        api = cluster.api(namespace, partial(_patience, tasks, clock))
-        namespaces.append(
-            NamespaceWork(pod, Observer(cluster, api, clock, _pins_in(namespace, arguments)), tasks)
+    tasks = _tasks(pod, served, job)
+    apis = [cluster.api(namespace, partial(_patience, each, clock)) for namespace, each in tasks.items()]
+    observers = _observers(arguments, cluster, apis, clock)
+    return Reconciler(pod, [NamespaceWork(pod, observers[name], each) for name, each in tasks.items()]).run()
+
+
+def _observers(arguments: Namespace, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
+    """By namespace."""
+    run, shared = _served(arguments)[0].run, None
+    if arguments.runs_namespace:
+        shared = Runs(
+            cluster.api(arguments.runs_namespace, lambda: _RUNS_SECONDS),
+            arguments.runs,
+            run,
+            clock,
+            is_shared=True,
         )
-    return Reconciler(pod, namespaces).run()
-
-
-def _pins_in(namespace: str, arguments: Namespace) -> list[Pin]:
-    return [pin_from(each) for each in operators_from(arguments) if each.namespace == namespace]
+    observers = {}
+    for api in apis:
+        pins = [pin_from(each) for each in operators_from(arguments) if each.namespace == api.namespace]
+        runs = shared or Runs(api.within(_RUNS_SECONDS), arguments.runs, run, clock)
+        observers[api.namespace] = Observer(cluster, api, clock, runs, pins)
+    return observers
 
 
 def _subjects(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output) -> list[Subject]:
     pinned = [each for each in _served(arguments) if pin_from(each).manual]
-    observers = {
-        name: Observer(
-            cluster, cluster.api(name, lambda: _PATIENCE_SECONDS), clock, _pins_in(name, arguments)
-        )
-        for name in {each.namespace for each in pinned}
-    }
+    apis = [cluster.api(name, lambda: _PATIENCE_SECONDS) for name in {each.namespace for each in pinned}]
+    observers = _observers(arguments, cluster, apis, clock)
     return [Subject(observers[each.namespace], pin_from(each), clock, output) for each in pinned]
 
 

@@ -15,6 +15,7 @@ from operators_installer.job.driver import Driver, Setback
 from operators_installer.job.failures import explain
 from operators_installer.job.observer import Observer
 from operators_installer.job.report import Reporter
+from operators_installer.job.runs import Superseded
 from operators_installer.job.task import HOPELESS, Pod, Task
 from operators_installer.job.turns import Turns
 from operators_installer.kube.api import ApiError
@@ -75,16 +76,28 @@ class NamespaceWork:
                 self._work()
                 self._setback = None
             except ApiError as error:
-                self._setback = Setback.after(error, self._setback, self._clock.now())
-                self.observer.distrust()
-                for task in self._open_tasks():
-                    task.update(explain(error))
+                self._pause(error, self.tasks if isinstance(error, Superseded) else self._open_tasks())
         if self._setback:
             self._end(self._hopeless() or self._out_of_time())
 
+    def confirm_ending(self) -> bool:
+        """False if it had to be taken back. Only its release's newest Job may succeed, or try again."""
+        ending = [task for task in self.tasks if not task.gave_up]
+        try:
+            if ending:
+                self.observer.runs.confirm()
+        except ApiError as error:
+            doubted = [task for task in ending if task.is_done or isinstance(error, Superseded)]
+            for task in doubted:
+                task.ending = None
+            self._pause(error, doubted)
+            return not doubted
+        return True
+
     def leave(self, seconds: float) -> None:
         if not self._pod.is_verifier:
-            self._driver.leave(self.observer.api.within(seconds), self._log)
+            is_superseded = any(task.is_superseded for task in self.tasks)
+            self._driver.leave(self.observer.api.within(seconds), self._log, only_its_own=is_superseded)
 
     def log_refused_watches(self) -> None:
         for error in self.observer.refused_watches():
@@ -95,8 +108,17 @@ class NamespaceWork:
                         f"{Reason.PERMISSION_MISSING}: Polling, as the Job may not watch {error.target}."
                     )
 
+    def _pause(self, error: ApiError, tasks: list[Task]) -> None:
+        self._setback = Setback.after(error, self._setback, self._clock.now())
+        self.observer.distrust()
+        for task in tasks:
+            task.update(explain(error))
+
     def _work(self) -> None:
         due, relist = self._look_again_at()
+        # Also while there is nothing to write, so that a superseded Job ends.
+        if self._setback or (self._clock.now() >= due and self._looked_again > -math.inf):
+            self.observer.runs.confirm()
         if self._clock.now() >= due:
             self._looked_again = self._clock.now()
             self._read_again(relist)

@@ -11,6 +11,7 @@ from operators_installer.decision.state import assess_in
 from operators_installer.decision.view import Lookups, Namespace, NotReadYet
 from operators_installer.decision.warnings import catalogs_for_warnings
 from operators_installer.job.clock import Clock
+from operators_installer.job.runs import Runs
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.mirror import Mirror
@@ -25,9 +26,15 @@ T = TypeVar("T")
 
 class Observer:
     def __init__(
-        self, cluster: Cluster, api: Api, clock: Clock, pins: Sequence[Pin] = (), with_plans: bool = True
+        self,
+        cluster: Cluster,
+        api: Api,
+        clock: Clock,
+        runs: Runs,
+        pins: Sequence[Pin] = (),
+        with_plans: bool = True,
     ) -> None:
-        self.cluster, self.api, self.namespace = cluster, api, api.namespace
+        self.cluster, self.api, self.namespace, self.runs = cluster, api, api.namespace, runs
         self._clock, self._pins = clock, tuple(pins)
         self._subscriptions = Mirror(api, SUBSCRIPTIONS, parse.subscription)
         self._plans = Mirror(api, PLANS, parse.plan)
@@ -108,6 +115,7 @@ class Observer:
             self._keep_catalog(key, Catalog({}))
 
     def write(self, write: Write, api: Api | None = None) -> None:
+        self.runs.confirm()
         self.fresh.clear()
         mirror = self.mirrors[write.resource]
         try:

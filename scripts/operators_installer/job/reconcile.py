@@ -61,7 +61,8 @@ class Reconciler:
                 all(task.is_done or task.ending for _, task, _ in self._parts),
             )
             leave_at = min(leave_at, now + _GUARD_REMOVAL_SECONDS) if have_ended else math.inf
-            if have_ended and (now >= leave_at or not any(work.owes_a_wake for work in self._namespaces)):
+            may_leave = now >= leave_at or not any(work.owes_a_wake for work in self._namespaces)
+            if have_ended and may_leave and all([work.confirm_ending() for work in self._namespaces]):
                 return
             for _, task, _ in self._parts:
                 task.log_news()

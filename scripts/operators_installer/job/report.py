@@ -41,6 +41,8 @@ class Reporter:
 
     def subscription(self) -> Subscription | None:
         """None while the Subscription belongs to another revision, so that nothing is written."""
+        if self._task.is_superseded:
+            return None
         found = self._observer.snapshot().subscription(self._task.name)
         if found and (not differences(found, self._task.pin) or self._is_of_this_run(found)):
             return found
@@ -102,7 +104,7 @@ class Reporter:
     def mark_synced(self) -> None:
         """For the scheduled check: from here on, what is not at its pin has drifted."""
         subscription = self._observer.snapshot().subscription(self._task.name)
-        if subscription and self._task.pin.manual:
+        if subscription and self._task.pin.manual and not self._task.is_superseded:
             self._writer.annotate(subscription, {names.SYNCED: self._task.run})
 
     def diagnosis(self) -> tuple[str, str]:

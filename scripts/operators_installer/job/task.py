@@ -64,6 +64,10 @@ class Task:
         return self.ending is not None and self.ending.code is Exit.GAVE_UP
 
     @property
+    def is_superseded(self) -> bool:
+        return self.state.phase is Phase.SUPERSEDED
+
+    @property
     def code(self) -> Exit:
         return Exit.DONE if self.is_done else self.ending.code if self.ending else Exit.NOT_YET
 
@@ -116,6 +120,9 @@ class Task:
 
     def tick(self) -> Tick:
         """An operator that only waits its turn loses no patience while OLM works for the others."""
+        if self.is_superseded:  # it must not end in a way that starts another pod, or that succeeds
+            self.tick_at = self.hopeless_at
+            return Tick(self.tick_at)
         news, self._news_seen = self._pod.news[self._news_seen :], len(self._pod.news)
         is_queued = not self.shown.is_problem and any(task is not self for _, task in news)
         progressed, self._has_progressed = self._has_progressed or is_queued, False
@@ -140,10 +147,12 @@ class AutomaticTask(Task):
 
     @property
     def hopeless_at(self) -> float:
-        return math.inf
+        return super().hopeless_at if self.is_superseded else math.inf
 
     def tick(self) -> Tick:
         tick, now = super().tick(), self._pod.clock.now()
+        if self.is_superseded:
+            return tick
         is_blocked = self.state.reason is Reason.PLAN_BLOCKED
         patience = AUTOMATIC_BLOCKED if is_blocked else GIVE_UP_AFTER.get(self.state.phase, math.inf)
         if now < self.quiet_since + patience:

@@ -48,7 +48,8 @@ class Writer:
             "firstTimestamp": now,
             "lastTimestamp": now,
         }
-        self._attempt(lambda: self._api.write(Write("create", EVENTS, name, body)))
+        if not self._attempt(self._observer.runs.confirm):
+            self._attempt(lambda: self._api.write(Write("create", EVENTS, name, body)))
 
     def annotate(self, subscription: Subscription, wanted: dict[str, str | None]) -> bool:
         """None removes one. Returns whether anything had to be written."""

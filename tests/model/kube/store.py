@@ -7,7 +7,7 @@ from tests.model.kube.patches import json_patched, merged
 
 SUBSCRIPTIONS, PLANS, CSVS = "subscriptions", "installplans", "clusterserviceversions"
 GROUPS, SOURCES, EVENTS, JOBS = "operatorgroups", "catalogsources", "events", "jobs"
-CRON_JOBS = "cronjobs"
+CRON_JOBS, CONFIG_MAPS = "cronjobs", "configmaps"
 
 
 class Refusal(Exception):
