@@ -26,6 +26,11 @@ rules:
     resources: [serviceaccounts, configmaps]
     verbs: [get, list, watch, create, patch, delete]
 
+  # For the chart to find a guard that an Automatic operator has left.
+  - apiGroups: [operators.coreos.com]
+    resources: [clusterserviceversions]
+    verbs: [get]
+
   # For Helm to print a failed Job's log.
   - apiGroups: [""]
     resources: [pods]

@@ -4,6 +4,7 @@ import time
 
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.job_process import IDLE_JOBS, JobProcess
+from tests.support.release import Release
 from tests.support.site import HELD, linear
 
 
@@ -46,6 +47,16 @@ def test_pin_that_the_channel_only_skips_is_installed_and_downgraded_to(site, re
             site.operator("demo", pin, allowDowngrade=True, **HELD), site.operator("other", "1.0.0", **HELD)
         )
         assert_at_rest(site, demo=pin, other="1.0.0")
+
+
+def test_guard_goes_when_the_operator_becomes_automatic(site):
+    """Only `lookup` can tell that there is one."""
+    site.add_catalog(linear("demo", 2))
+    release = Release(site, helm="helm4")
+    release.apply(site.operator("demo", "1.0.0", **HELD))
+    release.apply(site.operator("demo", "1.0.0", installPlanApproval="Automatic"))
+    wait_until(lambda: site.phases() == {"demo.v1.1.0": "Succeeded"}, "OLM to upgrade it", timeout=90)
+    assert site.guard_range("demo") is None
 
 
 def test_switching_it_on_and_off_and_removing_the_release(site, release):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 WAVE = "argocd.argoproj.io/sync-wave"
-STARTUP_GRACE = 300
+STARTUP_GRACE, DAY = 300, 86400
 CRON_JOB = "check"
 HOPS = "automaticIntermediateManualUpgrades"
 # A value, and its name as a flag and as an annotation.
@@ -41,7 +41,7 @@ def approves(operator, operators):
     if operator.get("approveAutomaticUpgrades"):
         return "upgrades"
     has_pins = any(is_manual(each) and each["namespace"] == operator["namespace"] for each in operators)
-    return "first-install" if has_pins else ""
+    return "first-install" if has_pins or "holdAtPin" in operator else ""
 
 
 def subscription_spec(operator):
@@ -115,13 +115,15 @@ def _job(role, served, operators, job_namespace, flags):
         pins = [_flags(each, role if each in served else "", operators) for each in neighbours]
         arguments.append(f"--pins={json.dumps(pins)}")
     budgets = [_budget(each, role) for each in filter(is_manual, served)]
-    deadlines = [deadline and deadline + STARTUP_GRACE * loop for loop, _, deadline in budgets]
+    deadlines = [
+        DAY if limit is None else limit and limit + STARTUP_GRACE * loop for loop, _, limit in budgets
+    ]
     return Job(
         name=f"{role}{wave_of(served[0])}",
         namespace=job_namespace or served[0]["namespace"],
         arguments=arguments,
         backoff_limit=max((1 if loop else retries for loop, retries, _ in budgets), default=1),
-        deadline=max(deadlines, default=0) if all(deadlines) else 0,
+        deadline=max(deadlines, default=DAY) if all(deadlines) else 0,
         run=run_of(operators),
         wave=max(-10, wave_of(served[0]) + 1) if role == "verifier" else wave_of(served[0]),
     )

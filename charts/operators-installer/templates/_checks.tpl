@@ -40,7 +40,7 @@
     {{- end -}}
   {{- end -}}
 {{- else if .own.holdAtPin -}}
-  {{- fail (printf "%s.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to remove its guard. Switch it off one release before going Automatic." $path) -}}
+  {{- fail (printf "%s.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no pin to be held at. Switch it off with holdAtPin: false, which also removes its guard." $path) -}}
 {{- end -}}
 {{- /* An Automatic operator ignores what operatorDefaults says of pins. */ -}}
 {{- $pin := ternary $operator .own $pinned -}}

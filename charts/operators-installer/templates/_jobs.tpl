@@ -17,7 +17,8 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator
 {{- range $operator := .resolved.operators -}}
   {{- $_ := set . "jobNamespace" ($.resolved.jobNamespace | default .namespace) -}}
   {{- /* Beside a pinned operator, OLM makes an Automatic one's InstallPlans Manual too. */ -}}
-  {{- if and (not .pinned) (or .approveAutomaticUpgrades (get $hasPins .namespace)) -}}
+  {{- $_ := set . "besidePins" (get $hasPins .namespace) -}}
+  {{- if and (not .pinned) (or .approveAutomaticUpgrades .besidePins (include "operators-installer.mayHaveAGuard" .)) -}}
     {{- $_ := set . "approves" (ternary "first-install" "upgrades" (not .approveAutomaticUpgrades)) -}}
   {{- end -}}
   {{- if or .pinned .approves -}}
@@ -31,6 +32,14 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator
 {{- end -}}
 {{- range $operators := $teams -}}
   {{- include "operators-installer.addSyncJobs" (list $ $operators) -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Not empty if an Automatic operator may have been held, so that an approver must remove its guard. Takes the operator. */}}
+{{- define "operators-installer.mayHaveAGuard" -}}
+{{- $guard := include "operators-installer.guardName" .name -}}
+{{- if or .mentionsHold (lookup "operators.coreos.com/v1alpha1" "ClusterServiceVersion" .namespace $guard) -}}
+true
 {{- end -}}
 {{- end -}}
 
@@ -96,13 +105,14 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator
 {{- define "operators-installer.addWidestLimits" -}}
 {{- $job := . -}}
 {{- $backoffLimit := ternary 1 0 (not .pinned) -}}
-{{- $deadline := 0 -}}
+{{- /* With no deadline set, a day: a Job that has lost its account starts no pod, and would never end. */ -}}
+{{- $deadline := ternary 86400 0 (not .pinned) -}}
 {{- $endless := false -}}
 {{- range .pinned -}}
   {{- $budget := get .budgets $job.role -}}
   {{- $backoffLimit = max $backoffLimit $budget.backoffLimit -}}
-  {{- $deadline = max $deadline $budget.deadline -}}
-  {{- $endless = or $endless (not $budget.deadline) -}}
+  {{- $deadline = max $deadline ($budget.deadline | default 86400) -}}
+  {{- $endless = or $endless (eq (get $budget.flags "deadline") "0") -}}
   {{- if not $budget.loop -}}
     {{- $_ := set $job "needsOwnJob" true -}}
   {{- end -}}

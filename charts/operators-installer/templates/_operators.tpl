@@ -11,6 +11,7 @@
     {{- include "operators-installer.checkKeys" (dict "keys" $own "path" $path) -}}
     {{- include "operators-installer.applyValues" (list $operator $.Values.operatorDefaults $own) -}}
     {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
+    {{- $_ := set $operator "mentionsHold" (or $operator.holdAtPin (kindIs "bool" $own.holdAtPin)) -}}
     {{- include "operators-installer.completeOperator" (list $operator $.Release.Namespace) -}}
 
     {{- $id := printf "%s/%s" $operator.namespace $operator.name -}}

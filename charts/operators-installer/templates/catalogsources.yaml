@@ -1,5 +1,6 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.catalogSources }}
+{{- $keep := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1alpha1" "CatalogSource" .namespace .name)) | fromJson }}
 ---
 apiVersion: operators.coreos.com/v1alpha1
 kind: CatalogSource
@@ -9,7 +10,7 @@ metadata:
   labels:
     {{- include "operators-installer.labels" (list $ .labels) | nindent 4 }}
   annotations:
-    {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-55") .annotations) | nindent 4 }}
+    {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-55") .annotations $keep) | nindent 4 }}
 spec:
   {{- with omit .spec "sourceType" }}
   {{- toYaml . | nindent 2 }}

@@ -3,7 +3,9 @@
 {{- if .createNamespace }}
 {{- $own := .namespaceAnnotations | default dict }}
 {{- $keep := dict }}
-{{- if ne (toString .keepNamespace) "false" }}
+{{- if eq (toString .keepNamespace) "false" }}
+  {{- $keep = include "operators-installer.keepIfFound" (list $ (lookup "v1" "Namespace" "" .name)) | fromJson }}
+{{- else }}
   {{- $_ := set $keep "helm.sh/resource-policy" "keep" }}
   {{- /* Argo CD's options are lists, which keep the user's entries. */}}
   {{- range $key, $options := dict "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "argocd.argoproj.io/compare-options" "IgnoreExtraneous" }}

@@ -1,5 +1,6 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.operatorGroups }}
+{{- $keep := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1" "OperatorGroup" .name .name)) | fromJson }}
 ---
 apiVersion: operators.coreos.com/v1
 kind: OperatorGroup
@@ -7,7 +8,7 @@ metadata:
   labels:
     {{- $.resolved.labels.common | nindent 4 }}
   annotations:
-    {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-50") .annotations) | nindent 4 }}
+    {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-50") .annotations $keep) | nindent 4 }}
   {{- /* Last, as Helm trims the end of a document, and with it the end of a text of several lines. */}}
   name: {{ toJson .name }}
   namespace: {{ toJson .name }}

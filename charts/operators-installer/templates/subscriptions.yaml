@@ -1,7 +1,8 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.operators }}
 {{- if not .foreign }}
-{{- $ours := dict "argocd.argoproj.io/sync-wave" .wave }}
+{{- $ours := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1alpha1" "Subscription" .namespace .name)) | fromJson }}
+{{- $_ := set $ours "argocd.argoproj.io/sync-wave" .wave }}
 {{- if .run }}
   {{- $_ := set $ours "operators-installer/run" .run }}
   {{- /* Each sync runs hooks again, so it starts clean. An ordinary Job does not run again, so its refusal stands. */}}

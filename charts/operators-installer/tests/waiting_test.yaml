@@ -5,11 +5,11 @@ set:
   operators:
     demo: {name: demo, installPlanApproval: Manual, csv: demo.v1.0.0}
 tests:
-  - it: retries by pods with the loop off, and has no deadline
+  - it: retries by pods with the loop off, and ends within a day
     asserts:
       - hasDocuments: {count: 2}
       - equal: {path: spec.backoffLimit, value: 10}
-      - notExists: {path: spec.activeDeadlineSeconds}
+      - equal: &day {path: spec.activeDeadlineSeconds, value: 86400}
       - contains: {path: &args "spec.template.spec.containers[0].args", content: --attempt-seconds=10}
       - contains: {path: *args, content: --step-seconds=225}
       - notContains: {path: *args, content: --wait-loop}
@@ -45,7 +45,7 @@ tests:
       operators.demo: &loop {installPlanApproverWaitLoopInsideJob: true, installPlanVerifierWaitLoopInsideJob: true}
     asserts:
       - equal: {path: spec.backoffLimit, value: 1}
-      - notExists: {path: spec.activeDeadlineSeconds}
+      - equal: *day
       - contains: {path: *args, content: --wait-loop}
       - contains: {path: *args, content: --retries=10}
       - notContains: {path: *args, content: --step-seconds=225}
@@ -89,7 +89,7 @@ tests:
       - {documentIndex: 0, equal: {path: spec.activeDeadlineSeconds, value: 420}}
       - {documentIndex: 0, contains: {path: *args, content: --retries=20}}
       - {documentIndex: 1, equal: {path: spec.backoffLimit, value: 3}}
-      - {documentIndex: 1, notExists: {path: spec.activeDeadlineSeconds}}
+      - {documentIndex: 1, equal: *day}
       - {documentIndex: 1, notContains: {path: *args, content: --wait-loop}}
   - it: gives a shared Job the widest limits of its operators
     set:
@@ -107,7 +107,12 @@ tests:
       - {documentIndex: 0, equal: {path: spec.backoffLimit, value: 4}}
       - {documentIndex: 0, equal: {path: spec.activeDeadlineSeconds, value: 360}}
       - {documentIndex: 1, equal: {path: spec.backoffLimit, value: 1}}
-      - {documentIndex: 1, notExists: {path: spec.activeDeadlineSeconds}}
+      - {documentIndex: 1, equal: *day}
+  - it: ends an approver that serves only Automatic operators within a day
+    set:
+      operators.demo: {installPlanApproval: Automatic, approveAutomaticUpgrades: true}
+    asserts:
+      - equal: *day
   - it: does not count an eviction, and stops at once when waiting cannot help
     documentIndex: 0
     asserts:

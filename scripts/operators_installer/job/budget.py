@@ -135,9 +135,8 @@ class OnePodEach:
 
         last_moment = self.hard_end - self._margin
         if now >= last_moment:
-            return Tick(
-                now, ending=Ending(Exit.GAVE_UP, f"Gave up at the Job's deadline of {self._deadline} s.")
-            )
+            limit = f"{self._deadline} s" if self._deadline else "a day"
+            return Tick(now, ending=Ending(Exit.GAVE_UP, f"Gave up at the Job's deadline of {limit}."))
         if now < window_end:
             return Tick(min(window_end, last_moment))
         if self._job and self._job.failed_pods >= self._job.backoff_limit:

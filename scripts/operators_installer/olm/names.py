@@ -17,6 +17,7 @@ ALLOW_DOWNGRADE = f"{PRODUCT}/allow-downgrade"
 ALLOW_REINSTALL = f"{PRODUCT}/allow-reinstall"
 APPROVES = f"{PRODUCT}/approves"  # of an Automatic one: FIRST_INSTALL or UPGRADES
 FIRST_INSTALL, UPGRADES = "first-install", "upgrades"
+FOUND = f"{PRODUCT}/found-in-revision"  # on whatever a revision has taken over
 
 # Written by the Jobs on a Subscription.
 PIN = f"{PRODUCT}/pin"  # with the rules above, where the chart does not render the Subscription
