@@ -42,6 +42,14 @@ def test_tells_what_helm_3_keeps_of_a_failed_upgrade_and_the_advice_works(site, 
     )
     assert viewer.status("pinned", "state", "warnings") == [("demo.v1.0.0", "Ready", [])]
 
+    assert viewer.run("status", "--check")[0] == 0
+    for kind, name in ("Subscription", "demo"), ("ClusterServiceVersion", "demo.v1.0.0"):
+        site.api.request("DELETE", site.api.path(kind, site.namespace, name))
+        assert (viewer.run("status", "--check")[0], viewer.status("reason")) == (
+            1,
+            [("SubscriptionMissing",)],
+        )
+
 
 def test_tells_why_a_job_in_another_namespace_has_no_pod_and_then_cannot_start(site, elsewhere, capsys):
     site.add_catalog(linear("demo", 1))

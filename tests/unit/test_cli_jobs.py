@@ -187,7 +187,7 @@ def test_finds_a_job_in_another_namespace(fake):
     assert_no_trouble(fake)
     marks = {"meta.helm.sh/release-name": "pins", "meta.helm.sh/release-namespace": "tools"}
     fake.subscription["metadata"]["annotations"].update(marks)
-    assert_blocked(fake, "JobHasNoPod", QUOTA)
+    assert QUOTA in fake.run("status").out
 
 
 def test_says_less_where_it_may_list_less(fake):

@@ -312,12 +312,9 @@ def test_a_mistyped_channel_at_the_pin_gets_a_warning(fake):
     assert "has no channel stabel" in plan(fake, operator("1.3.0", channel="stabel"))["warnings"][0]
 
 
-def test_switching_the_guard_off_removes_it_unless_the_operator_goes_automatic(fake):
+def test_switching_the_guard_off_removes_it(fake):
     install_held(fake)
     assert plan(fake, operator("1.0.0"))["changes"] == ["holdAtPin: true -> (unset)", "remove the guard"]
-    verdict = plan(fake, operator("1.0.0", **AUTOMATIC))
-    assert verdict["action"] == "update"
-    assert "kubectl delete csv demo-pin-guard -n ops" in verdict["warnings"][0]
 
 
 def test_going_automatic_upgrades_to_the_head(fake):

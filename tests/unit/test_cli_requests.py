@@ -95,10 +95,23 @@ class FakeCluster:
         code = main(["--kubeconfig", self.kubeconfig, *arguments])
         return Result(code, *self._capsys.readouterr())
 
+    def _get(self, namespace, plural, name):
+        if plural in self.failures:
+            return self.failures[plural], {"message": self.failure_message}
+        for kind, item in self.items:
+            if (kind, item["metadata"].get("name")) == (plural, name) and item["metadata"]["namespace"] in (
+                "",
+                namespace,
+            ):
+                return 200, item
+        if f"{plural}/{name}" in self.existing:
+            return 200, {"metadata": {"name": name}}
+        return 404, {}
+
     def _answer(self, target):
         path, query = urlsplit(target).path.split("/"), dict(parse_qsl(urlsplit(target).query))
         if "limit" not in query:
-            return (200 if "/".join(path[-2:]) in self.existing else 404), {}
+            return self._get(*path[-3:])
         if path[-1] in self.failures:
             return self.failures[path[-1]], {"message": self.failure_message}
         if path[-1] == "packagemanifests":
@@ -142,13 +155,13 @@ def test_all_three_commands_only_read(fake):
     assert {method for method, _ in fake.requests} == {"GET"}
 
 
-def test_status_of_many_namespaces_takes_five_requests(fake):
+def test_status_of_many_namespaces_takes_six_requests(fake):
     for index in range(30):
         fake.add_package(f"p{index}")
         fake.install(f"p{index}", "1.0.0", namespace=f"n{index}")
     rows = json.loads(fake.run("status", "-A", "-o", "json").out)["subscriptions"]
     assert [(row["state"], row["newest"][-6:]) for row in rows] == [("Ready", "v1.3.0")] * 31
-    assert len(fake.requests) == 5
+    assert len(fake.requests) == 6
     assert any("clusterserviceversions?labelSelector=%21olm.copiedFrom" in path for _, path in fake.requests)
 
 
@@ -262,4 +275,4 @@ def test_uses_the_kubeconfigs_proxy_and_no_other_for_loopback(fake, closed_port,
     assert fake.run("status").code == 0
     fake.write("kubeconfig", kubeconfig(f"http://{closed_port}", **{"proxy-url": fake.url}))
     assert fake.run("status").code == 0
-    assert fake.requests[-1][1].startswith(f"http://{closed_port}/apis/")
+    assert fake.requests[-1][1].startswith(f"http://{closed_port}/api")

@@ -357,8 +357,8 @@ def test_a_cluster_shows_the_removals_of_this_release_alone(online):
     removed = {"dropped": "remove", "far": "remove"}
     assert actions(operator("1.3.0")) == ({"demo": "nothing", **removed}, 2, "")
     assert actions(flags=["--release=ours"]) == ({"demo": "remove", **removed}, 2, "")
-    found, _, warning = actions()
-    assert (found, "give --release" in warning) == ({}, True)
+    assert actions() == ({}, 1, "")
+    assert "give --release. It could be ours, theirs." in online.run().out
 
 
 def test_the_only_release_is_taken_for_empty_values_but_not_for_new_ones(online):

@@ -55,8 +55,9 @@ def test_flags_a_guard_that_holds_an_automatic_subscription(fake):
         "NAMESPACE   NAME   PINNED        INSTALLED     NEWEST        STATE     REASON",
         "ops         demo   (Automatic)   demo.v1.0.0   demo.v1.3.0   Blocked   GuardHoldsAutomatic",
         "",
-        "ops/demo: The guard demo-pin-guard holds this Automatic Subscription at 1.0.0, and no Job will "
-        "remove it. Run: kubectl delete csv demo-pin-guard -n ops",
+        "ops/demo: The guard demo-pin-guard holds this Automatic Subscription at 1.0.0. "
+        "To remove it, sync with `holdAtPin: false` on the operator, or run: "
+        "kubectl delete csv demo-pin-guard -n ops",
     ]
 
 

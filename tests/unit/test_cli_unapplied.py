@@ -1,6 +1,5 @@
 """Values that Helm has not applied, or will not."""
 
-import gzip
 import json
 from base64 import b64encode
 
@@ -10,6 +9,7 @@ import yaml
 from operators_installer.decision import assess
 from operators_installer.job.report import condition_for
 from tests.unit import objects
+from tests.unit.synced import add_record
 from tests.unit.test_cli_plan import HOLD, add_channel, operator, plan
 from tests.unit.test_cli_requests import FakeCluster
 from tests.unit.test_cli_status import row
@@ -29,7 +29,8 @@ def fake(tmp_path, capsys):
 
 def rendered(pin="1.0.0", annotations=None, **spec):
     raw = objects.subscription("demo", pin, annotations=annotations)
-    return {"kind": "Subscription", "metadata": raw["metadata"], "spec": {**raw["spec"], **spec}}
+    header = {"apiVersion": "operators.coreos.com/v1alpha1", "kind": "Subscription"}
+    return {**header, "metadata": raw["metadata"], "spec": {**raw["spec"], **spec}}
 
 
 GOOD, BAD = rendered(), rendered("2.0.0", channel="fast")
@@ -52,20 +53,25 @@ def install(fake, manifest, *revisions, server_side=False, outsider_set=""):
     for number, (status, *documents) in enumerate(revisions, 9):  # 10 sorts before 9 as text
         record = {"manifest": "".join(f"---\n# Source: x\n{yaml.dump(each)}" for each in documents)}
         record.update({"apply_method": "ssa"} if server_side else {})
-        data = b64encode(b64encode(gzip.compress(json.dumps(record).encode()))).decode()
-        labels = {"name": "pins", "status": status, "version": str(number)}
-        fake.add("secrets", {"metadata": {"labels": labels}, "data": {"release": data}})
+        add_record(fake, record, status, number)
     return live
 
 
 def let_the_jobs_report(live):
     values = objects.pin("1.0.0", channel="stable")
     state = assess(objects.snapshot([live], csvs=[objects.csv("demo", "1.0.0")]), values)
-    live["status"]["conditions"].append({"type": "Pinned", **condition_for(state, values.csv, False)})
+    condition = {"type": "Pinned", "lastTransitionTime": "2026-01-01T00:01:00Z"}
+    live["status"]["conditions"].append({**condition, **condition_for(state, values.csv, False)})
 
 
-def assert_status_tells(fake, *phrases):
-    found = row(fake)
+def row_without_the_record(fake):
+    result = fake.run("status", "-o", "json")
+    assert "cannot read Helm's record of release ops/pins" in result.err
+    return json.loads(result.out)["subscriptions"][0]
+
+
+def assert_status_tells(fake, *phrases, read=row):
+    found = read(fake)
     assert (found["state"], found["reason"], found["warnings"]) == ("Blocked", "PinChanged", [])
     for phrase in (*phrases, FLAG):
         assert phrase in found["message"]
@@ -167,7 +173,7 @@ def test_somebody_else_made_it_automatic(fake, server_side):
     else:
         assert (verdict["reason"], verdict["changes"]) == ("PinChanged", [])
     fake.failures["secrets"] = 403
-    assert_status_tells(fake, "The field manager outsider")
+    assert_status_tells(fake, "The field manager outsider", read=row_without_the_record)
 
 
 def test_nobody_is_told_to_delete_the_guard_that_keeps_the_pin(fake):
@@ -201,12 +207,29 @@ def test_without_the_record_the_condition_tells(fake, obstacle):
     else:
         fake.items[-1][1]["data"]["release"] = b64encode(b64encode(b"no gzip")).decode()
     let_the_jobs_report(live)
-    assert_status_tells(fake, NOT_APPLIED)
-    assert_plan_promises_nothing(fake)
+    found = row_without_the_record(fake)
+    assert (found["drifted"], fake.run("status", "--check").code) == (True, 1)
+    assert live["status"]["conditions"][-1]["message"] in found["warnings"][0]["message"]
+    assert "may not apply" in plan(fake, operator("1.0.0"))["warnings"][0]
 
     live["spec"] = GOOD["spec"]  # as the message advises
-    found = row(fake)
+    patch = {"manager": "helm", "time": "2026-01-01T00:02:00Z", "fieldsV1": {"f:spec": {"f:channel": {}}}}
+    live["metadata"]["managedFields"].append(patch)
+    found = row_without_the_record(fake)
     assert (found["state"], found["warnings"]) == ("Ready", [])
+
+
+def test_the_wording_of_the_condition_does_not_matter(fake):
+    live = install(fake, GOOD)
+    report = {
+        "type": "Pinned",
+        "status": "False",
+        "reason": "PinChanged",
+        "message": "demo.v1.0.0: Any words.",
+    }
+    live["status"]["conditions"].append(report)
+    result = fake.run("status", "--check")
+    assert (result.code, "Any words." in result.out) == (1, True)
 
 
 @pytest.mark.parametrize(("server_side", "warnings"), [(False, 1), (True, 0)])

@@ -65,7 +65,8 @@ def test_plan_warns_before_the_values_are_applied(fake, keys, reason):
     add_channel(fake, "fast", ["2.0.0"])
     fake.install("demo", "1.3.0")
     verdict = plan(fake, operator("1.3.0", **keys))
-    assert (verdict["action"], reasons(verdict)) == ("update", [reason])
+    unpinned = ["NotPinned"] if AUTOMATIC.items() <= keys.items() else []
+    assert (verdict["action"], reasons(verdict)) == ("update", [reason, *unpinned])
 
 
 def test_a_subscription_that_a_failed_upgrade_left(fake):

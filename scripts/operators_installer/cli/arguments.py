@@ -87,7 +87,12 @@ def _add_plan(commands: _Commands) -> None:
     command.add_argument(
         "--release",
         metavar="NAME",
-        help="the release whose removed operators to show; default: the one that has these Subscriptions",
+        help="the release that the values are for; default: the one that has these Subscriptions",
+    )
+    command.add_argument(
+        "--allow-namespace-deletion",
+        action="store_true",
+        help="do not refuse a sync that deletes a Namespace, with all that is in it",
     )
     _add_output(command, "json")
 
@@ -100,6 +105,7 @@ def _add_export(commands: _Commands) -> None:
         "export -A --pin-automatic > values.yaml",
     )
     command.add_argument("--pin-automatic", action="store_true", help="make Automatic Subscriptions Manual")
+    command.add_argument("--release", metavar="NAME", help="export this release of the chart, and no more")
     _add_all_namespaces(command)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+import traceback
 from importlib import import_module
 
 from operators_installer.cli.arguments import parse_arguments
@@ -34,6 +35,9 @@ def main(argv: list[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("OPERATORS_INSTALLER_DEBUG"):
             raise
-        message = f"unexpected {type(error).__name__}: {error}. OPERATORS_INSTALLER_DEBUG=1 shows where."
+        # Its own words could quote anything that was read, secrets too.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+        message = f"unexpected {type(error).__name__} in {where}. OPERATORS_INSTALLER_DEBUG=1 shows more."
     print(f"error: {one_line(message)}", file=sys.stderr)
     return 1

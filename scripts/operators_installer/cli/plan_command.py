@@ -9,12 +9,19 @@ from operators_installer.cli.catalog.loading import load_catalogs
 from operators_installer.cli.catalog.sources import parse_sources
 from operators_installer.cli.cluster.access import open_cluster
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.plan.before import from_old_values
+from operators_installer.cli.plan.coverage import uncovered_changes
+from operators_installer.cli.plan.guards import guards_of_old_values
+from operators_installer.cli.plan.neighbours import listed_neighbours
 from operators_installer.cli.plan.offline import plan_between
+from operators_installer.cli.plan.ownership import Target
 from operators_installer.cli.plan.preview import make_plan
+from operators_installer.cli.plan.review import Draft, reviewed
 from operators_installer.cli.plan.verdict import exit_code
 from operators_installer.cli.plan_output import plan_json, plan_text
 from operators_installer.cli.terminal import print_result, warn
 from operators_installer.cli.values import chart
+from operators_installer.cli.values.effective import Effective, effective
 from operators_installer.cli.values.files import read_chart_values
 
 
@@ -24,31 +31,40 @@ def run(arguments: Namespace) -> int:
     stand_in = "default" if arguments.old_values else "(the release's namespace)"
     new = chart.render(values, arguments.namespace or stand_in)
     _warn_of_unused_catalogs(arguments.catalog, new)
-    load = partial(load_catalogs, arguments.catalog)
     if arguments.old_values:
-        old = _old_values(arguments, arguments.namespace or stand_in)
-        verdicts = plan_between(
-            old, new, load({each.name for each in (*old.subscriptions, *new.subscriptions)})
-        )
+        namespace = arguments.namespace or stand_in
+        after = effective(values, namespace)
+        draft = _draft_from_old_values(arguments, namespace, new, after)
     else:
         reader, namespace = open_cluster(arguments)
-        verdicts = make_plan(
-            reader, chart.render(values, namespace), (namespace, arguments.release), load, warn
-        )
+        after, target = effective(values, namespace), Target(namespace, arguments.release)
+        load = partial(load_catalogs, arguments.catalog)
+        draft = make_plan(reader, chart.render(values, namespace), after, target, load, warn)
+    verdicts = reviewed(draft, after, arguments.allow_namespace_deletion)
     print_result(
         arguments.output, plan_json(verdicts), plan_text(verdicts, has_cluster=not arguments.old_values)
     )
     return exit_code(verdicts)
 
 
-def _old_values(arguments: Namespace, namespace: str) -> chart.Rendered:
+def _draft_from_old_values(
+    arguments: Namespace, namespace: str, new: chart.Rendered, after: Effective
+) -> Draft:
     if "-" in arguments.values and "-" in arguments.old_values:
         raise CliError("-f and --from cannot both read standard input. Give one of them a file.")
     values = read_chart_values(arguments.old_values, arguments, warn)
     try:
-        return chart.render(values, namespace)
+        old = chart.render(values, namespace)
     except CliError as error:
         raise CliError(f"in the values of --from, {error}") from error
+    before = effective(values, namespace)
+    given = load_catalogs(arguments.catalog, {each.name for each in (*old.subscriptions, *new.subscriptions)})
+    remarks = [
+        *uncovered_changes(before, after, given),
+        *listed_neighbours(before, after),
+        *guards_of_old_values(before, after),
+    ]
+    return Draft(plan_between(old, new, given), from_old_values(before, after), remarks)
 
 
 def _warn_of_unused_catalogs(options: list[str] | None, values: chart.Rendered) -> None:

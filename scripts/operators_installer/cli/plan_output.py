@@ -10,15 +10,25 @@ from operators_installer.cli.plan.verdict import Verdict
 from operators_installer.cli.terminal import one_line, table
 from operators_installer.kube.resources import Json
 
+_OF_OTHERS = ("kind", "namespace", "name", "action", "reason", "message", "changes", "unknown", "warnings")
+
 
 def plan_json(verdicts: list[Verdict]) -> Json:
-    return {"operators": list(map(_as_json, verdicts))}
+    return {
+        "operators": [_operator_as_json(each) for each in verdicts if not each.kind],
+        "others": [_fields(each, _OF_OTHERS) for each in verdicts if each.kind],
+    }
 
 
-def _as_json(verdict: Verdict) -> Json:
+def _fields(verdict: Verdict, keys: Iterable[str]) -> Json:
+    values = verdict._asdict()
+    return {key: None if values[key] == "" else values[key] for key in keys}
+
+
+def _operator_as_json(verdict: Verdict) -> Json:
     route = verdict.route
     return {
-        **{key: None if value == "" else value for key, value in verdict._asdict().items()},
+        **_fields(verdict, (key for key in Verdict._fields if key != "kind")),
         "route": _bundles([*filter(None, [route.start]), *route.hops]) if route else None,
         "afresh": bool(route and route.is_afresh),
         "dependencies": _bundles(route.dependencies if route else ()),
@@ -33,10 +43,11 @@ def plan_text(verdicts: list[Verdict], has_cluster: bool) -> list[str]:
     if not verdicts:
         return ["The values have no operators."]
     header = ("NAMESPACE", "NAME", "ACTION", "INSTALLED", "TARGET", "REASON")
-    cells = [(v.namespace, v.name, v.action, v.installed, v.target, v.reason) for v in verdicts]
+    rows = [each for each in verdicts if not each.kind or each.action != "nothing"]
+    cells = [(v.namespace, _name(v), v.action, v.installed, v.target, v.reason) for v in rows]
     lines = table(header, cells, "ACTION")
-    unknown = "unknown until OLM resolves" if has_cluster else "unknown"
     for verdict in verdicts:
+        unknown = "unknown until OLM resolves" if has_cluster and not verdict.kind else "unknown"
         details = [
             *([f"refused: {verdict.message}"] if verdict.message else []),
             *_route_lines(verdict),
@@ -45,11 +56,16 @@ def plan_text(verdicts: list[Verdict], has_cluster: bool) -> list[str]:
             *(f"{unknown}: {each}" for each in verdict.unknown),
         ]
         if details:
-            lines += ["", f"{verdict.namespace}/{verdict.name}", *(f"  {one_line(each)}" for each in details)]
-    counts = Counter(each.action for each in verdicts)
+            title = "/".join(filter(None, (verdict.namespace, _name(verdict))))
+            lines += ["", title, *(f"  {one_line(each)}" for each in details)]
+    counts = Counter(each.action for each in rows)
     unchanged, refused = counts["nothing"], counts["refused"]
-    changed = len(verdicts) - unchanged - refused
+    changed = len(rows) - unchanged - refused
     return [*lines, "", f"{changed} to change, {unchanged} unchanged, {refused} refused."]
+
+
+def _name(verdict: Verdict) -> str:
+    return " ".join(filter(None, (verdict.kind, verdict.name)))
 
 
 def _route_lines(verdict: Verdict) -> Iterator[str]:

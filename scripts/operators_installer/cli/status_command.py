@@ -12,7 +12,7 @@ from operators_installer.cli.terminal import print_result, warn
 
 def run(arguments: Namespace) -> int:
     reader, namespace = open_cluster(arguments)
-    status = read_status(reader, namespace, warn)
+    status = read_status(reader, namespace, arguments.check, warn)
     if arguments.output == "prometheus":
         from operators_installer.cli.status.metrics import status_metrics  # its library is slow to import
 

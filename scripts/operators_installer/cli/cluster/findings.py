@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import NamedTuple
 
 from operators_installer.decision import diagnose
@@ -9,6 +10,8 @@ from operators_installer.decision.phases import Notice, Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
 from operators_installer.decision.warnings import warnings_for
+
+GUARD_HOLDS_AUTOMATIC = "GuardHoldsAutomatic"
 
 
 class Note(NamedTuple):
@@ -36,13 +39,27 @@ def deprecations(operator: Operator, csv_name: str) -> list[Notice]:
     return [each for each in warnings if each.reason is Reason.DEPRECATED]
 
 
+def command_to_delete_csv(name: str, namespace: str) -> str:
+    return shlex.join(["kubectl", "delete", "csv", name, "-n", namespace])
+
+
 def guard_on_automatic(operator: Operator) -> str:
     guard = operator.guard
     if operator.subscription.manual or operator.pin.foreign or not guard or not guard.guard or guard.deleting:
         return ""
+    command = command_to_delete_csv(guard.name, operator.subscription.namespace)
     return (
-        f"The guard {guard.name} holds this Automatic Subscription at {guard.guard.ceiling}, and no Job will "
-        f"remove it. Run: kubectl delete csv {guard.name} -n {operator.subscription.namespace}"
+        f"The guard {guard.name} holds this Automatic Subscription at {guard.guard.ceiling}. "
+        f"To remove it, sync with `holdAtPin: false` on the operator, or run: {command}"
+    )
+
+
+def unlisted_neighbours_wait(namespace: str, subscriptions: list[str]) -> str:
+    return (
+        f"These values make every InstallPlan in namespace {namespace} Manual, and do not list the Automatic "
+        f"{', '.join(subscriptions)}, whose upgrades will then wait for an approval that no Job gives. "
+        "List each as Automatic with `approveAutomaticUpgrades`, pin it (with `createSubscription: false`, "
+        "whatever its Subscription is named), or give it its own namespace."
     )
 
 

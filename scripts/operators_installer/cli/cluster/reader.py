@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
+from operators_installer.cli.cluster.hidden_config import without_config
 from operators_installer.cli.errors import CliError
 from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
@@ -16,6 +17,9 @@ from operators_installer.olm.model import Csv, Plan, Snapshot
 from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
 
 T = TypeVar("T")
+
+NAMESPACES = Resource("", "v1", "namespaces")
+CATALOG_SOURCES = Resource("operators.coreos.com", "v1alpha1", "catalogsources")
 
 _FIRST_ANSWER_SECONDS = 4
 _PATIENCE_SECONDS = 20
@@ -36,7 +40,8 @@ class Contents(NamedTuple):
     def snapshot(self) -> Snapshot:
         subscriptions = tuple(map(parse.subscription, self.subscriptions))
         groups = tuple(map(parse.group, self.groups))
-        return Snapshot(subscriptions, tuple(self.plans), tuple(self.csvs), {}, groups)
+        snapshot = Snapshot(subscriptions, tuple(self.plans), tuple(self.csvs), {}, groups)
+        return without_config(snapshot, self.subscriptions)
 
 
 class Reader:
@@ -73,10 +78,33 @@ class Reader:
             return error.status == 404
         return False
 
-    def if_readable(self, resource: Resource, namespace: str, **selectors: str) -> list[Json] | None:
-        """For evidence that the commands can do without, so None is no cause for a warning."""
+    def get_if_readable(self, resource: Resource, namespace: str, name: str) -> Json | None:
+        """Empty if there is no such object, and None if that is not known."""
         try:
-            return self.api(namespace).within(_FIRST_ANSWER_SECONDS).list(resource, dict, **selectors).items
+            return self.api(namespace).within(_FIRST_ANSWER_SECONDS).get(resource, name)
+        except ApiError as error:
+            return {} if error.status == 404 else None
+
+    def if_readable(self, resource: Resource, namespace: str, **selectors: str) -> list[Json] | None:
+        """For evidence that the commands can do without."""
+        return self.converted_if_readable(resource, namespace, dict, **selectors)
+
+    def in_all_or_these(
+        self, resource: Resource, namespaces: Iterable[str], known: Iterable[Json] = ()
+    ) -> list[Json]:
+        """If the user may not list it in all namespaces: what is `known`, and what can be read in these."""
+        found = self.if_readable(resource, "")
+        if found is None:
+            return [*known, *(raw for each in namespaces for raw in self.if_readable(resource, each) or [])]
+        return found
+
+    def converted_if_readable(
+        self, resource: Resource, namespace: str, convert: Callable[[Json], T], **selectors: str
+    ) -> list[T] | None:
+        """Keeps only what `convert` makes of each object."""
+        api = self.api(namespace).within(_FIRST_ANSWER_SECONDS)
+        try:
+            return api.list(resource, convert, **selectors).items
         except ApiError:
             return None
 

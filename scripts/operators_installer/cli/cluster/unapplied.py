@@ -6,55 +6,64 @@ failed upgrade or somebody else wrote stays, for as long as the values say what 
 
 from __future__ import annotations
 
-import re
+import shlex
 from collections.abc import Iterable
 
-from operators_installer.cli.cluster.releases import Release, release_key
-from operators_installer.cli.values.chart import SPEC_KEYS
+from operators_installer.cli.cluster.owners import release_key
+from operators_installer.cli.cluster.releases import Release
 from operators_installer.cli.values.settings import VALUE_KEYS, Settings, settings_of
 from operators_installer.decision import diagnose
+from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Operator
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Subscription
 
-# As diagnose.difference words it.
-_DIFFERENCE = re.compile(r"(\w+) (\S+) where the values say (\S+?)[,.] ")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def missed_so_far(raw: Json, release: Release | None) -> Settings:
     """The settings that the release's present values have, and the Subscription does not."""
     subscription, live = parse.subscription(raw), settings_of(raw)
     if release is None:
-        manager = subscription.managers.get("installPlanApproval", "helm")
-        is_pinned = names.RUN in subscription.annotations and names.APPROVES not in subscription.annotations
-        was_manual = is_pinned and not manager.startswith(("helm", "argocd"))
-        flipped = {"installPlanApproval": "Manual"} if was_manual and not subscription.manual else {}
-        return {**flipped, **_told_by_the_jobs(subscription, live)}
-    wanted = release.newest.settings_for(subscription)
-    if wanted is None or release.newest.status not in ("deployed", "failed"):
-        return {}
-    return _left_out(live, wanted, release.base.settings_for(subscription))
+        wanted = _last_applied(subscription) or _approval_of_the_values(subscription)
+    elif release.newest.status in ("deployed", "failed"):
+        wanted = release.newest.settings_for(subscription) or {}
+    else:
+        wanted = {}
+    return {key: value for key, value in wanted.items() if live[key] != value}
 
 
 def missed_next_time(raw: Json, wanted: Settings, release: Release | None) -> Settings:
     """The wanted settings that a plain `helm upgrade` will not apply."""
-    subscription, live = parse.subscription(raw), settings_of(raw)
-    if release is None:
-        told = _told_by_the_jobs(subscription, live) if _is_patched_by_helm(raw) else {}
-        return {key: value for key, value in told.items() if wanted[key] == value}
-    if release.newest.is_server_side:
+    if release is None or release.newest.is_server_side:
         return {}
-    return _left_out(live, wanted, release.base.settings_for(subscription))
+    # Helm adopts a Subscription that only a failed revision had, and sends nothing for it.
+    live, before = settings_of(raw), release.base.settings_for(parse.subscription(raw)) or wanted
+    return {key: value for key, value in wanted.items() if live[key] != value == before[key]}
 
 
 def may_be_missed(raw: Json, wanted: Settings, release: Release | None) -> bool:
-    """With no record to tell: the pin goes back to what runs, after its Job has failed."""
+    """With no record to tell: a Job found values unapplied, or the pin goes back after its Job has failed."""
     subscription = parse.subscription(raw)
     has_failed = subscription.condition(names.CONDITION).get("status") == "False"
     goes_back = wanted["startingCSV"] == subscription.installed_csv != subscription.starting_csv
-    return release is None and has_failed and goes_back and _is_patched_by_helm(raw)
+    was_reported = reported_difference(raw, subscription) and wanted != settings_of(raw)
+    return release is None and bool(was_reported or (has_failed and goes_back)) and _is_patched_by_helm(raw)
+
+
+def reported_difference(raw: Json, subscription: Subscription) -> str:
+    """The last Job's words, if it found values unapplied and nobody has written the spec since."""
+    report = subscription.condition(names.CONDITION)
+    reason, message = fields.text(report, "reason"), fields.text(report, "message")
+    # The condition's own time stays while its status does.
+    writers = fields.objects(raw, "metadata", "managedFields")
+    times = [fields.text(each, "time") for each in writers if each.get("manager") == names.PRODUCT]
+    is_current = subscription.spec_changed <= max([fields.text(report, "lastTransitionTime"), *times])
+    # Beside a running pin it is a warning, whose reason is in the message.
+    is_difference = reason == Reason.PIN_CHANGED or Reason.PIN_CHANGED.value in message
+    return f"The last Job reported on {message}" if is_difference and is_current else ""
 
 
 def conflict(subscription: Subscription, changed: Iterable[str], release: Release | None) -> str:
@@ -86,29 +95,30 @@ def left_behind(subscription: Subscription, release: Release | None) -> str:
     """Helm does not remove what only a failed revision had."""
     if not release or release.newest.status != "deployed" or release.newest.settings_for(subscription):
         return ""
+    command = ["kubectl", "delete", "subscriptions.operators.coreos.com", subscription.name]
     return (
-        f"Its Helm release no longer has Subscription {subscription.name}. To remove it, run `kubectl delete "
-        f"subscriptions.operators.coreos.com {subscription.name} -n {subscription.namespace}`."
+        f"Its Helm release no longer has Subscription {subscription.name}. "
+        f"To remove it, run `{shlex.join([*command, '-n', subscription.namespace])}`."
     )
 
 
-def _left_out(live: Settings, wanted: Settings, base: Settings | None) -> Settings:
-    # Helm adopts a Subscription that only a failed revision had, and sends nothing for it.
-    before = base or wanted
-    return {key: value for key, value in wanted.items() if live[key] != value == before[key]}
+def _last_applied(subscription: Subscription) -> Settings:
+    """What Argo CD or kubectl applied, unless another tool has synced the Subscription since."""
+    applied = fields.embedded(subscription.annotations.get(_LAST_APPLIED, ""))
+    run = fields.text(applied, "metadata", "annotations", names.RUN)
+    is_current = run and run == subscription.annotations.get(names.RUN)
+    return settings_of(applied) if is_current and isinstance(applied, dict) else {}
 
 
-def _told_by_the_jobs(subscription: Subscription, live: Settings) -> Settings:
-    """From the `Pinned` condition, as far as the Subscription is still as they found it."""
-    said = _DIFFERENCE.findall(fields.text(subscription.condition(names.CONDITION), "message"))
-    return {
-        field: wanted.replace("(empty)", "")
-        for field, actual, wanted in said
-        if field in SPEC_KEYS and live[field] == actual.replace("(empty)", "")
-    }
+def _approval_of_the_values(subscription: Subscription) -> Settings:
+    """Only a Manual Subscription has a run and no `approves`."""
+    manager = subscription.managers.get("installPlanApproval", "helm")
+    is_pinned = names.RUN in subscription.annotations and names.APPROVES not in subscription.annotations
+    was_manual = is_pinned and not manager.startswith(("helm", "argocd"))
+    return {"installPlanApproval": "Manual"} if was_manual else {}
 
 
 def _is_patched_by_helm(raw: Json) -> bool:
     managers = fields.objects(raw, "metadata", "managedFields")
     is_applied = any(each.get("operation") == "Apply" and each.get("manager") == "helm" for each in managers)
-    return bool(release_key(parse.subscription(raw))) and not is_applied
+    return bool(release_key(raw)) and not is_applied

@@ -7,7 +7,7 @@ from operators_installer.cli.values.settings import VALUE_KEYS, Settings
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 
-_CONTENT_KEYS = ("image", "address", "configMap")
+CONTENT_KEYS = ("image", "address", "configMap")
 
 
 def describe_changes(old: Settings, new: Settings) -> list[str]:
@@ -38,7 +38,7 @@ def describe_catalog_change(name: str, wanted: Json, present: object) -> str:
     """Of where its content comes from. `present` is None if there is no such CatalogSource."""
     if present is None:
         return f"create CatalogSource {name}"
-    is_the_same = all(fields.text(wanted, key) == fields.text(present, key) for key in _CONTENT_KEYS)
+    is_the_same = all(fields.text(wanted, key) == fields.text(present, key) for key in CONTENT_KEYS)
     return "" if is_the_same else f"change CatalogSource {name}"
 
 

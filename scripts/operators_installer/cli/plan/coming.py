@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from operators_installer.cli.cluster.reader import Reader
+from operators_installer.cli.cluster.reader import CATALOG_SOURCES, Reader
 from operators_installer.cli.plan.changes import describe_catalog_change
 from operators_installer.cli.plan.projection import Projection
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.kube.api import ApiError
-from operators_installer.kube.resources import Resource
 from operators_installer.olm.model import Snapshot
-
-CATALOG_SOURCES = Resource("operators.coreos.com", "v1alpha1", "catalogsources")
 
 Coming = Mapping[tuple[str, str], str]  # the change, by name and namespace. It is empty if it is not known.
 

@@ -74,7 +74,8 @@ class _Comparison:
         target = pin.csv if pin.manual or is_moving else ""
         lack = findings.missing_from_catalog(ours, target)
         refusal = way_down if way_down and way_down.reason is Reason.VERSION_MISMATCH else None
-        refusal = (lack or refusal) if is_moving else None
+        is_newly_pinned = pin.manual and not installed
+        refusal = (lack or refusal) if is_moving or is_newly_pinned else None
         notices = [Notice(lack.reason, lack.message)] if lack else []
         notices += findings.deprecations(ours, target or findings.newest(ours))
         verdict = Verdict(
@@ -125,6 +126,9 @@ class _Comparison:
             found.append("Whether it has an upgrade to catch up with.")
         if action == "update" and pin.manual and not self.installed(wanted):
             found.append("Which version is installed, and so the way to the pin: the operator was Automatic.")
+        before = self._before.get((wanted.namespace, wanted.name))
+        if before and any(before.spec[key] != wanted.spec[key] for key in ("source", "sourceNamespace")):
+            found += ["Whether the cluster has that CatalogSource."] if action == "update" else []
         if action in ("update", "nothing"):
             return found
         if wanted.name not in self._routings[wanted.namespace].routes:

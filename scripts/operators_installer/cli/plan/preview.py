@@ -12,49 +12,65 @@ from operators_installer.cli.catalog.residents import residents_of
 from operators_installer.cli.catalog.routes import Start
 from operators_installer.cli.cluster import catalogs as manifests
 from operators_installer.cli.cluster import unapplied
-from operators_installer.cli.cluster.reader import Contents, Reader
-from operators_installer.cli.cluster.releases import read_releases, release_key
-from operators_installer.cli.plan.coming import CATALOG_SOURCES, coming_catalogs, with_coming
+from operators_installer.cli.cluster.owners import is_kept, place_of, release_key
+from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
+from operators_installer.cli.cluster.releases import HOW_TO_READ, Releases, read_releases
+from operators_installer.cli.plan.before import from_live_objects, from_record
+from operators_installer.cli.plan.coming import coming_catalogs, with_coming
+from operators_installer.cli.plan.coverage import not_covered
 from operators_installer.cli.plan.elsewhere import catalogs_in_cluster, with_other_catalogs
+from operators_installer.cli.plan.forecast import operator_in
+from operators_installer.cli.plan.guards import without_freed_guards
 from operators_installer.cli.plan.judge import Sync, judge
+from operators_installer.cli.plan.neighbours import unlisted_neighbours
 from operators_installer.cli.plan.offers import Offers
+from operators_installer.cli.plan.ownership import Target, find_owner, find_recorded_values
 from operators_installer.cli.plan.projection import Projection, project
 from operators_installer.cli.plan.rehearsal import rehearse
-from operators_installer.cli.plan.removals import dropped_subscriptions
+from operators_installer.cli.plan.remarks import Remark
+from operators_installer.cli.plan.review import Draft
 from operators_installer.cli.plan.routing import Routing
-from operators_installer.cli.plan.verdict import Verdict, removal
+from operators_installer.cli.plan.verdict import Verdict, letting_go, removal
 from operators_installer.cli.values.chart import Rendered
+from operators_installer.cli.values.chart_checks import is_foreign, is_pinned
+from operators_installer.cli.values.effective import Effective
 from operators_installer.kube.fields import text
-from operators_installer.kube.resources import Resource
+from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
-from operators_installer.olm.model import Snapshot, Subscription
+from operators_installer.olm.model import Pin, Snapshot, Subscription
 
-NAMESPACES = Resource("", "v1", "namespaces")
+_WITHOUT_A_RECORD = (
+    "Whether the Jobs' settings change, or a child, a label or an annotation is dropped. Only the old values "
+    f"tell: give --from, or let `plan` read Helm's record. {HOW_TO_READ}"
+)
 
 
 def make_plan(
     reader: Reader,
     rendered: Rendered,
-    release: tuple[str, str | None],
+    new: Effective,
+    target: Target,
     load_catalogs: Callable[[set[str]], Catalogs],
     warn: Callable[[str], None],
-) -> list[Verdict]:
-    """In the order of the values, then those that they drop. `release` is a namespace and maybe a name."""
+) -> Draft:
+    """The verdicts are in the order of the values, then those that they drop."""
     wanted = defaultdict(list)
     for each in rendered.subscriptions:
         wanted[each.namespace].append(each)
     contents = {namespace: reader.contents(namespace) for namespace in wanted}
-    listed = {(each.namespace, each.name) for each in rendered.subscriptions}
-    live = (parse.subscription(raw) for each in contents.values() for raw in each.subscriptions)
-    dropped = list(map(parse.subscription, dropped_subscriptions(reader, rendered, contents, release, warn)))
-    releases = read_releases(
-        reader, [*(each for each in live if (each.namespace, each.name) in listed), *dropped]
-    )
-    removed = []
-    for subscription in dropped:
-        if leftover := unapplied.left_behind(subscription, releases.get(release_key(subscription))):
+    contents, of_guards = without_freed_guards(contents, new)
+    ownership = find_owner(reader, rendered, contents, target, warn)
+    live = [raw for each in contents.values() for raw in each.subscriptions if place_of(raw) in new.operators]
+    releases = _releases(reader, target, [*live, *ownership.objects])
+    removed, removals = [], {}
+    for raw in ownership.dropped:
+        subscription = parse.subscription(raw)
+        if leftover := unapplied.left_behind(subscription, releases.of(raw)):
             warn(leftover)
+        elif is_kept(raw):
+            removals[place_of(raw)] = letting_go(*place_of(raw), subscription.installed_csv)
         else:
+            removals[place_of(raw)] = removal(*place_of(raw), subscription.installed_csv)
             removed.append(subscription)
     projections = {
         namespace: project(
@@ -72,10 +88,23 @@ def make_plan(
         for namespace, projection in projections.items()
         for verdict in preview.verdicts(namespace, projection)
     }
-    return [
-        *(verdicts[each.namespace, each.name] for each in rendered.subscriptions),
-        *(removal(each.namespace, each.name, each.installed_csv) for each in removed),
-    ]
+    remarks = [*ownership.remarks, *of_guards, *preview.remarks]
+    if recorded := find_recorded_values(releases, ownership, target, new):
+        before = from_record(reader, *recorded, new)
+        # Children, and operators in namespaces that the user may not read.
+        for place in sorted(before.values.operators.keys() - new.operators.keys() - removals.keys()):
+            old = before.values.operators[place]
+            removals[place] = removal(*place, old.get("csv", "") if is_pinned(old) else "", is_foreign(old))
+    else:
+        before = from_live_objects(reader, ownership.owner, contents, new)
+        remarks += [Remark([], unknown=_WITHOUT_A_RECORD)] if ownership.owner else []
+    listed = [verdicts[each.namespace, each.name] for each in rendered.subscriptions]
+    return Draft([*listed, *removals.values()], before, remarks)
+
+
+def _releases(reader: Reader, target: Target, objects: list[Json]) -> Releases:
+    named = {key.name for key in map(release_key, objects) if key}
+    return read_releases(reader, target.namespace, objects, {*named, *filter(None, [target.name])})
 
 
 def _without(contents: Contents, removed: list[Subscription]) -> Contents:
@@ -115,6 +144,7 @@ class _Preview:
         warn: Callable[[str], None],
     ) -> None:
         self._reader, self._given, self._lacks = reader, given, cache(reader.lacks)
+        self.remarks: list[Remark] = []  # `verdicts` adds to them
         self._created = {group.name for group in rendered.groups.values() if group.creates_namespace}
         self._own_sources, self._coming = rendered.catalogs, coming_catalogs(reader, rendered)
         unseen = (
@@ -137,14 +167,21 @@ class _Preview:
         sync = Sync(projection, rehearse(after), offers, self._lacks_source, routing)
         looks_empty = not (projection.before.subscriptions or projection.before.groups)
         is_missing = namespace not in self._created and looks_empty and self._lacks(NAMESPACES, "", namespace)
+        self.remarks += unlisted_neighbours(namespace, projection.before, after)
         for pin in after.pins:
             verdict = routing.added_to(judge(sync, namespace, pin), pin)
+            if verdict.action in ("install", "upgrade", "downgrade") and self._is_unchecked(after, pin):
+                self.remarks.append(not_covered((namespace, verdict.name), pin.source or "", self._given))
             if is_missing:
                 verdict.warnings.append(
                     f"Namespace {namespace} does not exist, and these values do not create it. "
                     "Set `createNamespace` on its group, unless something else makes it first."
                 )
             yield with_other_catalogs(verdict, pin, partial(self._catalogs_with, verdict.name, namespace))
+
+    def _is_unchecked(self, snapshot: Snapshot, pin: Pin) -> bool:
+        """The user gave catalogs, and neither they nor the cluster's show this operator."""
+        return bool(self._given) and not pin.foreign and not operator_in(snapshot, pin).channel()
 
     def _with_catalogs(self, snapshot: Snapshot) -> Snapshot:
         """One that the user gives outranks the cluster's."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.cluster import unapplied
 from operators_installer.cli.cluster.reader import Contents
-from operators_installer.cli.cluster.releases import Release, ReleaseKey, release_key
+from operators_installer.cli.cluster.releases import Release, Releases
 from operators_installer.cli.plan.changes import (
     describe_catching_up,
     describe_changes,
@@ -55,7 +55,7 @@ def project(
     contents: Contents,
     wanted: list[WantedSubscription],
     group: WantedGroup | None,
-    releases: dict[ReleaseKey | None, Release],
+    releases: Releases,
 ) -> Projection:
     before = contents.snapshot()
     subscriptions = {each.name: each for each in before.subscriptions if not each.deleting}
@@ -79,9 +79,7 @@ def project(
                 spec_changed=SYNC_TIME, last_updated=SYNC_TIME, conditions=shared_conditions
             )
         else:
-            edits[each.name], applied = _edit(
-                raws[each.name], live, settings, releases.get(release_key(live))
-            )
+            edits[each.name], applied = _edit(raws[each.name], live, settings, releases.of(raws[each.name]))
             edits[each.name].descriptions.extend(
                 describe_catching_up(live.declared_pin().catch_up, each.catches_up)
             )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from operators_installer.cli.catalog.routes import Route
+from operators_installer.cli.cluster.findings import command_to_delete_csv
 
 AWAITED = "When its Subscription appears, and at which version that starts. Somebody else creates it."
 
@@ -21,6 +22,7 @@ class Verdict(NamedTuple):
     unknown: list[str]
     warnings: list[str]
     route: Route | None = None  # with a catalog, if anything is installed on the way
+    kind: str = ""  # of what is no operator: Namespace, OperatorGroup, CatalogSource or Release
 
 
 def removal(namespace: str, name: str, installed: str, is_foreign: bool = False) -> Verdict:
@@ -34,9 +36,15 @@ def removal(namespace: str, name: str, installed: str, is_foreign: bool = False)
         change = "delete the Subscription"
         fate = (
             f"{installed or 'The operator'} keeps running, with no Subscription and no upgrades. "
-            f"To remove it too, run: kubectl delete csv {installed or 'NAME'} -n {namespace}"
+            f"To remove it too, run: {command_to_delete_csv(installed or 'NAME', namespace)}"
         )
     return Verdict(namespace, name, "remove", installed, "", "", "", [change], [], [fate])
+
+
+def letting_go(namespace: str, name: str, installed: str) -> Verdict:
+    """The same, where an annotation keeps the Subscription."""
+    change = "let go of the Subscription, which stays"
+    return Verdict(namespace, name, "remove", installed, "", "", "", [change], [], [])
 
 
 def exit_code(verdicts: list[Verdict]) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from operators_installer.cli.cluster.findings import command_to_delete_csv
 from operators_installer.cli.status.standing import Standing
 from operators_installer.decision.view import Namespace
 
@@ -32,7 +33,7 @@ def orphans_in(name: str, namespace: Namespace) -> list[Orphan]:
         message = (
             f"{csv.name} {'runs' if csv.running else 'does not run'}, and has no Subscription, so nothing "
             "pins or upgrades it. List it in the values to take it back, or remove the operator with "
-            f"`kubectl delete clusterserviceversion {csv.name} -n {name}`."
+            f"`{command_to_delete_csv(csv.name, name)}`."
         )
         standing = Standing("Ready" if csv.running else "Blocked", NO_SUBSCRIPTION, message)
         orphans.append(Orphan(name, csv.name, package, standing))

@@ -7,13 +7,14 @@ from typing import NamedTuple, TypeVar
 
 from operators_installer.cli.cluster import findings, unapplied
 from operators_installer.cli.cluster.catalogs import Catalogs
-from operators_installer.cli.cluster.findings import Note
+from operators_installer.cli.cluster.findings import GUARD_HOLDS_AUTOMATIC, Note
+from operators_installer.cli.cluster.owners import release_key
 from operators_installer.cli.cluster.reader import Contents, Forbidden, Reader
-from operators_installer.cli.cluster.releases import Release, read_releases, release_key
+from operators_installer.cli.cluster.releases import Release
+from operators_installer.cli.status.expected import Expected, Missing, read_expected
 from operators_installer.cli.status.jobs import Jobs
 from operators_installer.cli.status.orphans import Orphan, orphans_in
 from operators_installer.cli.status.standing import (
-    GUARD_HOLDS_AUTOMATIC,
     ROUTINE_REASONS,
     Standing,
     has_drifted,
@@ -78,7 +79,7 @@ class Status(NamedTuple):
         return any(row.fails_check for row in self.rows) or any(each.fails_check for each in self.orphans)
 
 
-def read_status(reader: Reader, namespace: str, warn: Callable[[str], None]) -> Status:
+def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[str], None]) -> Status:
     """Only Subscriptions must be readable: on call, part of the table is better than none."""
     subscriptions = reader.subscriptions(namespace)
 
@@ -89,32 +90,61 @@ def read_status(reader: Reader, namespace: str, warn: Callable[[str], None]) -> 
             warn(str(error))
             return None
 
-    groups, plans = (if_permitted(reader.groups), if_permitted(reader.plans)) if subscriptions else ({}, {})
+    groups, plans = if_permitted(reader.groups), if_permitted(reader.plans) if subscriptions else {}
     csvs = if_permitted(reader.csvs)
     everyone = [parse.subscription(raw) for found in subscriptions.values() for raw in found]
     catalogs = Catalogs(reader, everyone, warn)
     if catalogs.forbidden:
         warn(str(catalogs.forbidden))
-    pinned_by_the_chart = (each for each in everyone if names.RUN in each.annotations)
-    releases = read_releases(reader, pinned_by_the_chart, everywhere=not namespace)
+    expected = read_expected(reader, namespace, subscriptions, groups or {})
+    for doubt in expected.doubts(is_check):
+        warn(doubt)
     jobs = Jobs(reader, everywhere=not namespace)
 
     status = Status([], [])
-    for name in sorted({*subscriptions, *(csvs or {})}):
+    for name in sorted({*subscriptions, *(csvs or {}), *expected.missing}):
         found = subscriptions.get(name, [])
         contents = Contents(
             found, (groups or {}).get(name, []), (plans or {}).get(name, []), (csvs or {}).get(name, [])
         )
         snapshot = catalogs.added_to(contents.snapshot())
         view = Namespace(snapshot._replace(groups=None) if groups is None else snapshot)
-        status.orphans.extend(orphans_in(name, view))
+        missing = expected.missing.get(name, [])
+        claimed = {each.subscription.package for each in missing}
+        status.orphans.extend(each for each in orphans_in(name, view) if each.package not in claimed)
         raw_by_name = {fields.text(raw, "metadata", "name"): raw for raw in found}
         for subscription in sorted(view.subscriptions, key=lambda each: each.name):
-            raw, release = raw_by_name[subscription.name], releases.get(release_key(subscription))
+            raw = raw_by_name[subscription.name]
+            release = expected.release_of(raw)
             row = _against_the_values(view, subscription, raw, release, plans is not None, csvs is not None)
-            trouble = jobs.trouble(subscription, _job_places(subscription, release))
-            status.rows.append(_with_job_trouble(row, trouble))
+            trouble = jobs.trouble(subscription, _job_places(raw, release))
+            status.rows.append(_with_job_trouble(_with_childs_pin(row, expected), trouble))
+        status.rows.extend(_missing_row(view, each) for each in missing)
     return status
+
+
+def _missing_row(view: Namespace, missing: Missing) -> Row:
+    subscription, standing = missing
+    pin = subscription.declared_pin()
+    installed = next((each.name for each in view.csvs_of(subscription.package)), "")
+    has_drifted = standing.state == "Blocked"
+    return Row(subscription, pin.csv if pin.manual else "", installed, "", (), "", standing, has_drifted, ())
+
+
+def _with_childs_pin(row: Row, expected: Expected) -> Row:
+    """A child's owner may have made its Subscription anew, without the pin."""
+    subscription = row.subscription
+    pin = expected.childrens_pins.get((subscription.namespace, subscription.package))
+    if pin in (None, subscription.annotations.get(names.PIN)):
+        return row
+    message = f"The values pin {pin}, and no approver has put that on this Subscription. Run the Jobs again."
+    note = Note(Reason.PIN_CHANGED.value, message)
+    row = row._replace(pinned=pin or "", drifted=True)
+    return (
+        row._replace(standing=Standing("Blocked", *note))
+        if row.standing.state == "Ready"
+        else _with_warning(row, note)
+    )
 
 
 def _against_the_values(
@@ -131,7 +161,8 @@ def _against_the_values(
     # As for the Jobs, the values outrank the Subscription.
     operator = Operator(view, subscription, pin_with({**settings_of(raw), **missed}, subscription.key))
     row = _row(operator, has_plans, has_csvs)
-    row = _with_missed_values(row, operator, unapplied.explain_missed(operator, missed))
+    reported = "" if release else unapplied.reported_difference(raw, subscription)
+    row = _with_missed_values(row, operator, unapplied.explain_missed(operator, missed) or reported)
     leftover = unapplied.left_behind(subscription, release)
     return _with_warning(row, Note(LEFT_BEHIND, leftover)) if leftover else row
 
@@ -198,12 +229,12 @@ def _with_missed_values(row: Row, operator: Operator, explanation: str) -> Row:
     return _with_warning(row, note)
 
 
-def _job_places(subscription: Subscription, release: Release | None) -> list[str]:
-    key = release_key(subscription)
+def _job_places(raw: Json, release: Release | None) -> list[str]:
+    key, home = release_key(raw), fields.text(raw, "metadata", "namespace")
     recorded = sorted(release.newest.job_namespaces) if release else []
-    if recorded and subscription.namespace not in recorded:
+    if recorded and home not in recorded:
         return recorded
-    return [subscription.namespace, *([key.namespace] if key else [])]
+    return [home, *([key.namespace] if key else [])]
 
 
 def _with_job_trouble(row: Row, trouble: Note | None) -> Row:

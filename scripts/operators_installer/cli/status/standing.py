@@ -18,7 +18,6 @@ from operators_installer.kube import fields
 from operators_installer.olm import names
 from operators_installer.olm.model import Subscription
 
-GUARD_HOLDS_AUTOMATIC = "GuardHoldsAutomatic"
 NOT_PINNED = "NotPinned"
 ROUTINE_REASONS = {each.value for each in ROUTINE}
 _NOBODY_APPROVES = (

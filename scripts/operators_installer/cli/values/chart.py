@@ -36,6 +36,10 @@ SPEC_KEYS = {
     "installPlanApproval": "installPlanApproval",
     "startingCSV": "csv",
 }
+# The approver heeds these for an Automatic operator too, though no annotation states them.
+RULES_OF_AN_AUTOMATIC = frozenset({"holdAtPin", "selfRepair"})
+# The keys that make an OperatorGroup's spec.
+GROUP_SPEC_KEYS = ("targetOwnNamespace", "otherTargetNamespaces", "upgradeStrategy")
 
 
 class WantedSubscription(NamedTuple):
@@ -79,7 +83,7 @@ def render(values: Json, release_namespace: str) -> Rendered:
                 f"{path}.name: {identity} is already {first}. A namespace has one {rule}: remove one of them."
             )
 
-    for path, key, own in _entries(values, "operators"):
+    for path, key, own in entries(values, "operators"):
         check_keys(own, path)
         layers = (defaults, own)
         operator = {key: value for layer in layers for key, value in layer.items() if value is not None}
@@ -88,18 +92,18 @@ def render(values: Json, release_namespace: str) -> Rendered:
         wanted = _subscription(operator, release_namespace)._replace(entry=key)
         claim(f"{wanted.namespace}/{wanted.name}", path, "Subscription for each package")
         rendered.subscriptions.append(wanted)
-    for path, _, own in _entries(values, "operatorGroups"):
+    for path, _, own in entries(values, "operatorGroups"):
         group = _group(own, release_namespace)
         claim(group.name, path, "OperatorGroup")
         rendered.groups[group.name] = group
-    for path, _, own in _entries(values, "catalogSources"):
+    for path, _, own in entries(values, "catalogSources"):
         namespace = as_text(own.get("namespace")) or release_namespace
         claim(f"{namespace}/{own['name']}", path, "CatalogSource of each name")
         rendered.catalogs[own["name"], namespace] = own
     return rendered
 
 
-def _entries(values: Json, key: str) -> Iterator[tuple[str, str | int, Json]]:
+def entries(values: Json, key: str) -> Iterator[tuple[str, str | int, Json]]:
     entries = values.get(key) or []
     for place, entry in sorted(entries.items()) if isinstance(entries, dict) else enumerate(entries):
         if entry is not None:

@@ -63,8 +63,8 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
     if not is_pinned(operator):
         if own.get("holdAtPin"):
             raise CliError(
-                f"{path}.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no Job to "
-                "remove its guard. Switch it off one release before going Automatic."
+                f"{path}.holdAtPin needs installPlanApproval: Manual, as an Automatic operator has no pin to "
+                "be held at. Switch it off with holdAtPin: false, which also removes its guard."
             )
         _check_reinstall(own, path)  # it ignores what operatorDefaults says of pins
         return

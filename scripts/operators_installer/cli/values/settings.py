@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS, WantedSubscription
+from operators_installer.cli.values.config import meaning
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
@@ -17,7 +18,7 @@ VALUE_KEYS = {**SPEC_KEYS, "config": "config", **RULE_KEYS}
 def settings_of(raw: Json) -> Settings:
     found: Settings = {field: fields.text(raw, "spec", field) for field in SPEC_KEYS}
     found["installPlanApproval"] = "Manual" if found["installPlanApproval"] == "Manual" else "Automatic"
-    found["config"] = _essence(fields.field(raw, "spec", "config"))
+    found["config"] = meaning(fields.field(raw, "spec", "config"))
     return {**found, **{key: fields.text(raw, "metadata", "annotations", key) for key in RULE_KEYS}}
 
 
@@ -42,13 +43,3 @@ def pin_with(settings: Settings, name: str) -> Pin:
 def wanted_pin(wanted: WantedSubscription) -> Pin:
     pin = pin_with(wanted_settings(wanted), wanted.name)
     return pin._replace(foreign=wanted.foreign, catch_up=wanted.catches_up)
-
-
-def _essence(value: object) -> object:
-    """Without empty fields, which the API server drops and adds as it sees fit."""
-    if isinstance(value, dict):
-        pairs = ((key, _essence(item)) for key, item in value.items())
-        return {key: item for key, item in pairs if item is not None} or None
-    if isinstance(value, list):
-        return [_essence(item) for item in value] or None
-    return None if value == "" else value
