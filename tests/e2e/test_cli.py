@@ -139,3 +139,9 @@ def test_a_release_takes_over_an_export_and_the_operators_keep_running(bare_site
         assert subscription["metadata"]["annotations"]["meta.helm.sh/release-name"] == release.name
     assert (identities(), site.phases()) == (before, running)
     assert viewer.plan(file) == (0, ["nothing", "nothing"])
+
+    # From here on Helm's record tells what the release has.
+    viewer.may_list(site, "releases", {"": ["secrets"]})
+    wait_until(lambda: viewer.run("export")[1:] == (file.read_text(), ""), "the same export", timeout=20)
+    file.write_text(f"{file.read_text()}checkSchedule: '@daily'\n")
+    assert viewer.plan(file) == (2, ["update", "update"])

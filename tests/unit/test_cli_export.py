@@ -149,7 +149,7 @@ def test_keeps_only_the_users_own_labels_and_annotations(fake):
     (exported,) = yaml.safe_load(result.out)["operators"]
     assert (exported["labels"], exported["annotations"]) == ({"team": "a"}, {"note": "kept"})
     assert "loses its sync wave -50" in result.err
-    assert "Helm release old owns some" in result.err
+    assert "release old" not in result.err  # it is of another chart
 
 
 def test_an_empty_namespace(fake):

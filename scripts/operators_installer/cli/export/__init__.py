@@ -1,0 +1,1 @@
+"""`export`: values that render what the cluster has."""
