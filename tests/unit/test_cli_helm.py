@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values import chart, documents
-from operators_installer.cli.values.files import read_values, values_under
+from operators_installer.cli.values import chart
+from operators_installer.cli.values.files import read_documents, read_values, values_under
 from operators_installer.olm import names
 from tests.cluster import tools
 from tests.support.paths import CHART, ROOT
@@ -123,19 +123,19 @@ UNREADABLE = [
     ("a: 1\n\tb: 2\n", "line 2: bad YAML"),
     ("a: 1\nb: 'open\nc: 2\n", "from line 2"),
     ("- a\n", "line 1: values must be a map"),
-    ("a: 1\nb: *nowhere\n", "line 2: *nowhere has no anchor"),
-    ("a: &a [*a]\n", "line 1: the alias *a is inside its own anchor"),
+    ("a: 1\nb: *nowhere\n", "line 2: a value that starts with * has no anchor"),
+    ("a: &a [*a]\n", "line 1: an alias is inside its own anchor"),
     ("a: {<<: 1}\n", "line 1: `<<` takes a map"),
     ("a: 1\nb: {{ .Values.b }}\n", "line 2: a key is null, a list or a map"),
     ("~: a\n", "line 1: a key is null"),
     ("a: .inf\n", "line 1: Helm cannot hold .inf"),
-    ("a: !!int x\n", "line 1: 'x' is no number"),
+    ("a: !!int x\n", "line 1: a value is no number"),
     ("a: !!binary '*'\n", "line 1: a !!binary value is not base64"),
     (b"a: 1\nb: caf\xe9\n", "line 2: YAML cannot hold #xe9"),
     ("a: 1\n".encode("utf-16-le"), "line 1: YAML cannot hold #x00"),
     (LAUGHS, "line 7: its aliases expand"),
     ("a: " + "[" * 20_000, " nest"),
-    ("a: &a 1\n---\n\nb: *a\n", "line 4: *a has no anchor"),
+    ("a: &a 1\n---\n\nb: *a\n", "line 4: a value that starts with * has no anchor"),
 ]
 
 
@@ -157,10 +157,10 @@ def one(**keys):
 
 def rendered_by_helm(result):
     # Not with PyYAML, which takes words that Helm leaves unquoted, such as =, for something else than text.
-    objects = [documents.first_document(each).values for each in result.stdout.split("\n---\n")]
-    created = {each["metadata"]["name"] for each in filter(None, objects) if each["kind"] == "Namespace"}
+    objects = [each.value for each in read_documents(result.stdout, 4)]
+    created = {each["metadata"]["name"] for each in objects if each["kind"] == "Namespace"}
     expected = chart.Rendered([], {}, {})
-    for each in filter(None, objects):
+    for each in objects:
         metadata = each["metadata"]
         if each["kind"] == "Subscription":
             rules = {

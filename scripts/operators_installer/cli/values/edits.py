@@ -6,14 +6,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 from typing import NamedTuple, Union
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
-
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.documents import YamlError, members
+from operators_installer.cli.values.documents import Node
 from operators_installer.cli.values.files import ValuesFile, read_documents
 from operators_installer.cli.values.scalars import stays_text
 from operators_installer.kube.resources import Json
@@ -31,7 +29,7 @@ class _Place(NamedTuple):
     document: int
     path: KeyPath
     node: Node
-    parent: MappingNode
+    parent: Node
 
 
 class _Edit(NamedTuple):
@@ -54,8 +52,7 @@ class Editor:
         entries = values.get("operators") or {}
         pairs = entries.items() if isinstance(entries, dict) else enumerate(entries)
         self._entries = {key: entry for key, entry in pairs if entry is not None}
-        self._members: dict[Node | None, dict[EntryKey, Node]] = {}
-        self._uses: dict[tuple[int, int], dict[Node, list[KeyPath]]] = {}
+        self._uses = cache(_uses)
 
     def value(self, entry: EntryKey, key: str) -> object:
         own = self._entries[entry].get(key)
@@ -106,7 +103,7 @@ class Editor:
         has_room = last.path[-2] == entry and not last.parent.anchor
         for each in keys:
             file = self._place(entry, each).file
-            if file != last.file and (not has_room or each in self._members_of(last.parent)):
+            if file != last.file and (not has_room or each in last.parent.members):
                 earlier, later = self._files[file].path, self._files[last.file].path
                 return (
                     f"Its `{each}` is in {earlier}, and its `{last.path[-1]}` in {later}. "
@@ -123,22 +120,19 @@ class Editor:
                 "operators", entry, "channel"
             )
             overridden = [each for each in candidates if each.file <= file < channel.file]
-            if overridden and overridden[-1].node.value != channel.node.value:
+            if overridden and overridden[-1].node.text != channel.node.text:
                 places.append(channel)
         return max(places, key=lambda each: each.file)
 
     def _replacement(self, place: _Place, key: str, new: str) -> _Edit:
-        file = self._files[place.file]
-        offset = file.documents[place.document].offset
-        start, end = offset + place.node.start_mark.index, offset + place.node.end_mark.index
-        text = _rewritten(file.text[start:end], new)
+        start, end = place.node.start, place.node.end
+        text = _rewritten(self._files[place.file].text[start:end], new)
         return _Edit(start, end, text, place.document, self._paths_to(place), key, new)
 
     def _addition(self, beside: _Place, key: str, new: str) -> _Edit:
-        file, own_keys = self._files[beside.file], [each for each, _ in beside.parent.value]
-        neighbour = next((each for each in own_keys if each.value == beside.path[-1]), own_keys[0])
-        start = file.documents[beside.document].offset + neighbour.start_mark.index
-        text = _pair_before(file.text, start, bool(beside.parent.flow_style), key, new)
+        file, own_keys = self._files[beside.file], [each for each, _ in beside.parent.pairs]
+        start = next((each for each in own_keys if each.text == beside.path[-1]), own_keys[0]).start
+        text = _pair_before(file.text, start, beside.parent.is_flow, key, new)
         return _Edit(start, start, text, beside.document, [(*beside.path[:-1], key)], key, new)
 
     def _place(self, entry: EntryKey, key: str) -> _Place:
@@ -150,33 +144,28 @@ class Editor:
         path, places = (*self._prefix, *steps), []
         for file_index, file in enumerate(self._files):
             for document_index, document in enumerate(file.documents):
-                parent = document.root
+                parent: Node | None = document
                 for step in path[:-1]:
-                    parent = self._members_of(parent).get(step)
-                if isinstance(parent, MappingNode) and (node := self._members_of(parent).get(path[-1])):
+                    parent = parent.members.get(step) if parent else None
+                if parent and (node := parent.members.get(path[-1])):
                     places.append(_Place(file_index, document_index, path, node, parent))
         return places
 
-    def _members_of(self, node: Node | None) -> dict[EntryKey, Node]:
-        if node not in self._members:
-            self._members[node] = members(node)
-        return self._members[node]
-
     def _paths_to(self, place: _Place) -> list[KeyPath]:
         """In the order of the text, so the first is where it is written."""
-        if "*" not in self._files[place.file].text:
-            return [place.path]
-        if (place.file, place.document) not in self._uses:
-            uses = self._uses[place.file, place.document] = defaultdict(list)
-            self._collect(self._files[place.file].documents[place.document].root, (), uses)
-        return self._uses[place.file, place.document][place.node]
+        file = self._files[place.file]
+        return self._uses(file.documents[place.document])[place.node] if "*" in file.text else [place.path]
 
-    def _collect(self, node: Node | None, path: KeyPath, uses: dict[Node, list[KeyPath]]) -> None:
-        for key, child in self._members_of(node).items():
-            if isinstance(child, ScalarNode):
-                uses[child].append((*path, key))
-            else:
-                self._collect(child, (*path, key), uses)
+
+def _uses(root: Node) -> dict[Node, list[KeyPath]]:
+    """The paths that lead to each node. Aliases give it more than one."""
+    uses: dict[Node, list[KeyPath]] = defaultdict(list)
+    pending: list[tuple[KeyPath, Node]] = [((), root)]
+    while pending:
+        path, node = pending.pop()
+        uses[node].append(path)
+        pending += reversed([((*path, key), child) for key, child in node.members.items()])
+    return uses
 
 
 def _applied(file: ValuesFile, edits: list[_Edit]) -> str:
@@ -194,13 +183,13 @@ def _applied(file: ValuesFile, edits: list[_Edit]) -> str:
 
 def _reads_as_meant(file: ValuesFile, text: str, edits: list[_Edit]) -> bool:
     # Through JSON, since a deep copy would keep what aliases share.
-    meant = json.loads(json.dumps([each.values for each in file.documents]))
+    meant = json.loads(json.dumps([each.value for each in file.documents]))
     for edit in edits:
         for path in edit.paths:
             reduce(getitem, path[:-1], meant[edit.document])[path[-1]] = edit.value
     try:
-        return bool(meant == [each.values for each in read_documents(text, file.helm_version)])
-    except YamlError:
+        return bool(meant == [each.value for each in read_documents(text, file.helm_version)])
+    except CliError:
         return False
 
 

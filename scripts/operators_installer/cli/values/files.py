@@ -5,26 +5,30 @@ from __future__ import annotations
 import re
 import sys
 from argparse import Namespace
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from ruamel.yaml.reader import Reader, ReaderError
-
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.documents import Document, YamlError, first_document
+from operators_installer.cli.values.documents import Node, Source, cannot_hold
+from operators_installer.cli.values.limits import Budget
+from operators_installer.cli.values.scalars import helm_value
+from operators_installer.cli.values.unquoted import warn_of_unquoted_names
 from operators_installer.kube.resources import Json
 
 MAX_BYTES = 5_000_000
-_BOM = "\ufeff"
-_SEPARATOR = re.compile(r"^---[ \t\r]*(?:#.*)?$(?:\n\ufeff)?", re.MULTILINE)
-_CONTENT = re.compile(r"^[ \t]*[^\s#%]", re.MULTILINE)
+MAX_DOCUMENTS = 1000
+_ENCODINGS = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}  # as in Helm, all else is UTF-8
+_SEPARATOR = re.compile(r"\n---[ \t\r]*(?:#.*)?$", re.MULTILINE)
+_CONTENT = re.compile(r"^[ \t\ufeff]*[^\s#%\ufeff]", re.MULTILINE)
 
 
 class ValuesFile(NamedTuple):
     path: str
     text: str  # with its byte-order mark, so that encoding it gives the same bytes
     encoding: str
-    documents: list[Document]
+    documents: list[Node]  # each a map
     helm_version: int | None = None  # which tells how to read several documents
 
 
@@ -39,29 +43,31 @@ def read_chart_values(paths: Sequence[str], options: Namespace, warn: Callable[[
 
 def read_file(path: str, helm_version: int | None, warn: Callable[[str], None]) -> ValuesFile:
     name = "standard input" if path == "-" else path
-    text, encoding = _decode(_read(path, name), name)
+    data = _read(path, name)
+    encoding = _ENCODINGS.get(data[:2], "utf-8")
     try:
-        documents = read_documents(text, helm_version)
-        file = ValuesFile(path, text, encoding, documents, helm_version)
-        if (
-            helm_version is None
-            and _has_several(text)
-            and merged([file]) != read_documents(text, 3)[0].values
-        ):
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise CliError(f"{name}, line {line}: {cannot_hold(data[error.start])}") from None
+    file = ValuesFile(path, text, encoding, read_documents(text, helm_version, name), helm_version)
+    if helm_version is None and _SEPARATOR.search(text):
+        first_only = file._replace(documents=read_documents(text, 3, name))
+        if merged([file]) != merged([first_only]):
             warn(
                 f"{name} has several YAML documents, merged here as Helm 4 does. "
                 "Helm 3 reads only the first: say which you use with --helm-version."
             )
-    except YamlError as error:
-        raise CliError(f"{name}, {error}") from error
     return file
 
 
-def read_documents(text: str, helm_version: int | None) -> list[Document]:
-    start = len(_BOM) if text.startswith(_BOM) else 0
-    if helm_version == 3 or not _has_several(text):
-        return [first_document(text[start:], start)]
-    return [first_document(*each) for each in _parts(text[start:], start)]
+def read_documents(text: str, helm_version: int | None, name: str = "the values") -> list[Node]:
+    """The documents that are not empty."""
+    is_cut = helm_version != 3 and _SEPARATOR.search(text)
+    sources, budget = list(_parts(text, name)) if is_cut else [Source(name, text)], Budget()
+    for source in sources:
+        source.measure(budget)
+    return list(filter(None, map(_document, sources)))
 
 
 def merged(files: Iterable[ValuesFile]) -> Json:
@@ -69,7 +75,7 @@ def merged(files: Iterable[ValuesFile]) -> Json:
     for file in files:
         own: Json = {}
         for document in file.documents:
-            merge_into(own, document.values)
+            merge_into(own, document.value)
         merge_into(values, own)
     return values
 
@@ -98,6 +104,7 @@ def values_under(values: Json, dotted_key: str | None, warn: Callable[[str], Non
             merge_into(values, {"global": shared})
         if values.get("enabled") is False:
             warn(f"{key}.enabled is false. This plan holds only if the parent chart has no condition on it.")
+    warn_of_unquoted_names(values, warn)
     return values
 
 
@@ -115,27 +122,25 @@ def _read(path: str, name: str) -> bytes:
     return data
 
 
-def _decode(data: bytes, name: str) -> tuple[str, str]:
-    try:
-        reader = Reader(data)
-    except ReaderError as error:
-        line = data.count(b"\n", 0, error.position) + 1
+def _document(source: Source) -> Node | None:
+    root = source.read(lambda node: helm_value(node.text, node.kind, source.place(node.line)))
+    if root is None or root.value is None:
+        return None
+    if not isinstance(root.value, dict):
         raise CliError(
-            f"{name}, near line {line}: YAML cannot hold #x{error.character:02x} ({error.reason}). "
-            "Remove it, or save the file as UTF-8."
-        ) from error
-    return reader.prefix(len(data)).removesuffix("\0"), str(reader.encoding)
+            f"{source.place(root.line)}: values must be a map. Start with a key, such as `operators:`."
+        )
+    return root
 
 
-def _has_several(text: str) -> bool:
-    return bool(_SEPARATOR.search(text, 1))
-
-
-def _parts(text: str, offset: int) -> Iterator[tuple[str, int, int]]:
-    """With offset and lines above. Helm 4 cuts the text before it parses, so anchors do not carry over."""
-    start = counted = line = 0
-    for end, next_start in (*(each.span() for each in _SEPARATOR.finditer(text)), (len(text), 0)):
-        line, counted = line + text.count("\n", counted, start), start
-        if _CONTENT.search(part := text[start:end]):
-            yield part, offset + start, line
-        start = next_start
+def _parts(text: str, name: str) -> Iterator[Source]:
+    """Helm 4 cuts the text before it parses, so anchors do not carry over."""
+    cuts = [each.span() for each in islice(_SEPARATOR.finditer(text), MAX_DOCUMENTS)]
+    if len(cuts) == MAX_DOCUMENTS:
+        raise CliError(f"{name} has more than {MAX_DOCUMENTS:,} YAML documents. Merge them.")
+    start = line = 0
+    for end, next_start in (*cuts, (len(text), len(text))):
+        if _CONTENT.search(part := text[start : end + 1]):
+            yield Source(name, part, start, line)
+        line += text.count("\n", start, next_start + 1)
+        start = next_start + 1

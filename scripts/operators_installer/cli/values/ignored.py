@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
-
 from operators_installer.cli.values.chart import Rendered
-from operators_installer.cli.values.documents import members
+from operators_installer.cli.values.documents import Node
 from operators_installer.cli.values.files import ValuesFile
 from operators_installer.kube.resources import Json
 
@@ -35,7 +33,7 @@ def warn_of_ignored_operators(
     kept_keys = values["operators"] if isinstance(values.get("operators"), dict) else {}
     kept = {(each.name, namespace) for each in rendered.subscriptions for namespace in (each.namespace, "")}
     for file in files:
-        homes = roots = [each.root for each in file.documents if each.root]
+        homes = roots = file.documents
         for key in prefix:
             homes = _values_of(key, homes)
         if homes:
@@ -60,23 +58,22 @@ def _values_of(key: str, maps: Sequence[Node]) -> list[Node]:
     """Also those that a repeated key has replaced."""
     found = []
     for node in maps:
-        if isinstance(node, MappingNode):
-            found += [value for name, value in node.value if name.value == key] + [members(node).get(key)]
+        found += [value for name, value in node.pairs if name.text == key] + [node.members.get(key)]
     return list(dict.fromkeys(filter(None, found)))
 
 
 def _operators_anywhere(maps: Sequence[Node]) -> list[Node]:
-    inner = [child for node in maps for child in members(node).values() if isinstance(child, MappingNode)]
+    inner = [child for node in maps for child in node.members.values() if child.pairs]
     return _values_of("operators", maps) + (_operators_anywhere(inner) if inner else [])
 
 
 def _listed(collections: list[Node]) -> Iterator[_Listed]:
-    for key, entry in (pair for each in collections for pair in members(each).items()):
-        if isinstance(entry, MappingNode):
-            name, namespace = (_text(members(entry).get(each)) for each in ("name", "namespace"))
+    for key, entry in (pair for each in collections for pair in each.members.items()):
+        if isinstance(entry.value, dict):
+            name, namespace = (_text(entry.members.get(each)) for each in ("name", "namespace"))
             if name or isinstance(key, str):
                 yield _Listed(key, name, namespace)
 
 
 def _text(node: Node | None) -> str:
-    return node.value if isinstance(node, ScalarNode) and not str(node.tag).endswith(":null") else ""
+    return node.text if node and node.kind != "null" else ""

@@ -13,7 +13,7 @@ from typing import Any
 from jsonschema import Draft7Validator, ValidationError, validators
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.documents import SECRET_KEYS
+from operators_installer.cli.values.scalars import SECRET_KEYS, Respelled
 from operators_installer.kube.resources import Json
 
 SCHEMA: Json = json.loads(files(__package__).joinpath("values.schema.json").read_bytes())
@@ -96,8 +96,10 @@ def _show(value: object, is_secret: bool) -> str:
     # Text with : or = may be a whole entry, with its `config`.
     if isinstance(value, str) and (is_secret or re.search("[:=]", value)):
         return "text"
-    if is_secret and type(value) in (int, float):
+    if is_secret and isinstance(value, (int, float)) and not isinstance(value, bool):
         return "a number"
+    if isinstance(value, Respelled):
+        return value.written[:80]
     return json.dumps(value[:80] if isinstance(value, str) else value, ensure_ascii=False)
 
 
