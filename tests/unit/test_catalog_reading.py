@@ -1,5 +1,6 @@
 """File-based catalogs in the forms that opm reads, and broken ones."""
 
+import base64
 import json
 import os
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from operators_installer.cli.catalog import documents
+from operators_installer.cli.catalog import splitting
 from operators_installer.cli.catalog.loading import load_catalogs
 from operators_installer.cli.errors import CliError
 from tests.cluster import Bundle, Package, write_catalog
@@ -72,6 +73,10 @@ FORMS = {
     "YAML": as_yaml(BOTH, explicit_start=True),
     "YAML with empty documents": f"# note\n---\n---\n{as_yaml(BOTH, explicit_end=True)}---\n# end",
     "YAML with a BOM and CRLF": as_yaml(BOTH).replace("\n", "\r\n").encode("utf-8-sig"),
+    "YAML with CR": as_yaml(BOTH).replace("\n", "\r"),
+    "JSON with CR": as_json(BOTH, indent=1).replace("\n", "\r"),
+    "YAML files joined, each with a BOM": "".join(f"\ufeff---\n{as_yaml([each])}" for each in BOTH),
+    "JSON files joined, each with a BOM": "".join(f"\ufeff{as_json([each])}" for each in BOTH),
     "YAML in flow style": as_yaml(BOTH, default_flow_style=True),
     "YAML in quotes": as_yaml(BOTH, default_style='"'),
     "YAML with a directive": "%YAML 1.1\n---\n" + as_yaml(BOTH),
@@ -82,7 +87,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_catalog_wherever_a_chunk_ends(tmp_path, monkeypatch, form, chunk):
     expected = load(written(tmp_path, as_json(BOTH), "plain"))
-    monkeypatch.setattr(documents, "_CHUNK", chunk)
+    monkeypatch.setattr(splitting, "_CHUNK", chunk)
     assert load(written(tmp_path, FORMS[form])) == expected
     assert (list(expected.packages), expected.package_names) == (["demo"], {"demo", "other"})
     assert [each.version for each in expected.packages["demo"].channels["stable"].chain] == ["1.1.0", "1.0.0"]
@@ -154,8 +159,12 @@ def with_channel(*entries):
         (as_json(BOTH)[:-9], "line 9: the JSON that starts here is cut short"),
         (as_json(BOTH).replace('"image":', "image:", 1), "line 3: this is not JSON"),
         (as_json(BOTH) + "[1]\n", "line 10: this is no object with a `schema`"),
-        (as_yaml(BOTH).replace("- name: other.v1.0.0", "- [name", 1), "neither JSON nor YAML"),
-        ("# Title\n\nSome words.\n", "list it in .indexignore"),
+        (as_yaml(BOTH).replace("- name: other.v1.0.0", "- [name", 1), "bad YAML"),
+        ("# Title\n\nSome words.\n", "no part of a file-based catalog"),
+        (json.dumps(BOTH, indent=2), "line 1: this is one list"),
+        (as_yaml([BOTH]), "line 1: this is one list"),
+        ("schema: olm.template.basic\nentries: []\n", "render-template"),
+        (as_json(blobs("demo")[2:3]), "not a bundle"),
         (b"\x1f\x8b\x08\x08binary\x00\x00", "this is not text"),
         ("", "holds no package"),
         (as_json(blobs("demo")[1:]), "package demo has no olm.package"),
@@ -172,7 +181,7 @@ def with_channel(*entries):
 def test_a_broken_catalog_is_named_with_the_cause(tmp_path, content, cause):
     with pytest.raises(CliError) as raised:
         load(written(tmp_path, content))
-    assert str(raised.value).startswith(f"{tmp_path}/catalog.json: ")
+    assert str(raised.value).startswith((f"{tmp_path}/catalog.json: ", f"{tmp_path}/catalog.json, line "))
     assert cause in str(raised.value)
 
 
@@ -200,6 +209,102 @@ def test_an_image_is_read_through_opm(tmp_path, monkeypatch):
     assert list(load("registry.test/index:v1").packages) == ["demo"]
     with pytest.raises(CliError, match="index:v2` failed: unauthorized"):
         load("registry.test/index:v2")
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("render: image type could not be determined, found labels\n  a=b\n  c=d", "The image is no catalog"),
+        ("failed to pull image: no policy.json file found\nsearched paths: []", "install containers-common"),
+        ("failed to pull image: first line\nsecond line", "failed: "),
+    ],
+)
+def test_all_of_opms_error_is_shown_with_the_cause(tmp_path, monkeypatch, said, advice):
+    script = f"#!/bin/sh\necho 'level=info msg=noise\n{said}' >&2\nexit 1\n"
+    written(tmp_path, script, "opm").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(CliError, match=advice) as raised:
+        load("registry.test/index:v1")
+    assert str(raised.value).endswith(f"failed: {' '.join(said.split())}")
+
+
+@pytest.mark.parametrize("stray", ["# Title\n\nWords.\n", "all:\n\tmake: a: b\n", b"\x89PNG\0"])
+def test_a_stray_file_in_a_folder_leads_to_the_catalogs_own(tmp_path, stray):
+    written(tmp_path, stray, "README")
+    written(tmp_path, as_json(BOTH), "demo/catalog.json")
+    with pytest.raises(CliError, match=r"README, line .*list it in \.indexignore"):
+        load(tmp_path)
+    (tmp_path / "demo").rename(tmp_path / "catalog")
+    with pytest.raises(CliError, match=f"README, line .*is in {tmp_path}/catalog, name that folder"):
+        load(tmp_path)
+
+
+def aliases(levels):
+    """The anchor `last` stands for 10 ** levels words."""
+    lines = [f"a{each + 1}: &a{each + 1} [{', '.join([f'*a{each}'] * 10)}]\n" for each in range(levels)]
+    return f"a0: &a0 x\n{''.join(lines)}last: &last [*a{levels}]\n"
+
+
+def note(value):
+    """As JSON, a document of no package in use. YAML reads it too, once it starts with `---`."""
+    return f'{{"schema": "example.note", "package": "other", "value": {value}}}\n'
+
+
+def with_manifest(text):
+    data = base64.b64encode(text.encode()).decode()
+    return as_json(blobs("demo", ("olm.bundle.object", {"data": data})))
+
+
+def nested(levels):
+    return "[" * levels + "]" * levels
+
+
+PAST_A_LIMIT = {
+    "aliases in skips": (
+        lambda: f"{aliases(6)}schema: olm.channel\npackage: other\nentries: [{{skips: *last}}]",
+        "aliases expand",
+    ),
+    "aliases in a manifest": (lambda: with_manifest(f"{aliases(6)}kind: ClusterServiceVersion"), "aliases"),
+    "nesting in a manifest": (lambda: with_manifest(f'{{"ClusterServiceVersion": {nested(200)}}}'), "nested"),
+    "nesting in JSON": (lambda: note(nested(200)), "nested more than 200"),
+    "nesting past Python's own": (lambda: note(nested(100_000)), "nested more than 200"),
+    "nesting in YAML": (lambda: "---\n" + note(nested(200)), "nested more than 200"),
+    "nesting past libyaml's own": (lambda: "---\n" + note(nested(100_000)), "nested more than 200"),
+    "values in JSON": (lambda: note([0] * 300_000), "more than 300,000 values"),
+    "values in unfinished JSON": (lambda: note([0] * 1_000_000)[:-9], "more than 300,000 values"),
+    "values in YAML": (lambda: "---\n" + note([0] * 300_000), "more than 300,000 values"),
+    "length in JSON": (lambda: note(f'"{"x" * 16_000_000}"'), "over 16 MB"),
+    "length in YAML": (lambda: "---\n" + note("x" * 16_000_000), "over 16 MB"),
+}
+
+
+@pytest.mark.parametrize("case", PAST_A_LIMIT)
+def test_a_catalog_past_a_limit_is_refused(tmp_path, case):
+    content, cause = PAST_A_LIMIT[case]
+    with pytest.raises(CliError, match=cause):
+        load(written(tmp_path, content()))
+
+
+@pytest.mark.parametrize("start", ["", "---\n"])
+def test_a_catalog_just_within_the_limits_is_read(tmp_path, start):
+    written(tmp_path, as_json(BOTH))
+    written(tmp_path, start + note(nested(199)), "deep")
+    written(tmp_path, start + note(f'"{"x" * 15_999_000}"'), "long")
+    assert list(load(tmp_path).packages) == ["demo"]
+
+
+def test_the_limits_on_aliases_and_size_hold_for_a_whole_folder(tmp_path):
+    written(tmp_path, as_json(BOTH))
+    for number in range(4):
+        written(tmp_path, f"{aliases(5)}schema: example.note", f"note-{number}")
+    assert list(load(tmp_path).packages) == ["demo"]
+    written(tmp_path, f"{aliases(5)}schema: example.note", "note-4")
+    with pytest.raises(CliError, match=r"note-4, line \d: its aliases expand"):
+        load(tmp_path)
+    for name in "note-0", "note-1":
+        os.truncate(tmp_path / name, 2_000_000_000)  # a hole, which takes no room
+    with pytest.raises(CliError, match="is over 4 GB"):
+        load(tmp_path)
 
 
 def test_a_pipe_is_read():

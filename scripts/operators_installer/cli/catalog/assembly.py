@@ -6,6 +6,7 @@ from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.entries import Entry, Unordered, chain_of
 from operators_installer.cli.catalog.packages import Channel, Package
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.values.limits import Budget
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
 
@@ -22,13 +23,16 @@ class Parts:
         self._bundles: dict[str, Entry] = {}
         self._deprecations: dict[tuple[str, str], str] = {}
 
-    def add(self, blob: Json, file: str) -> None:
+    def add(self, blob: Json, file: str, budget: Budget) -> None:
         schema, name = text(blob, "schema"), text(blob, "name")
         if schema in (_PACKAGE, _CHANNEL, _BUNDLE):
             if not name:
                 raise CliError(f"{file}: an {schema} of package {text(blob, 'package')} has no `name`.")
             if (schema, name) in self._files:
-                raise CliError(f"{file}: the {schema} {name} is already in {self._files[schema, name]}.")
+                raise CliError(
+                    f"{file}: the {schema} {name} is already in {self._files[schema, name]}. "
+                    "Remove one, or if they are of two catalogs, name the folder of one."
+                )
         self._files[schema, name] = file
         if schema == _PACKAGE:
             self._default_channel = text(blob, "defaultChannel")
@@ -36,7 +40,7 @@ class Parts:
             self._channels[name] = objects(blob, "entries")
         elif schema == _BUNDLE:
             try:
-                self._bundles[name] = read_bundle(blob)
+                self._bundles[name] = read_bundle(blob, budget)
             except ValueError as error:
                 raise CliError(f"{file}: {error}.") from None
         elif schema == "olm.deprecations":
@@ -46,7 +50,10 @@ class Parts:
 
     def assemble(self, name: str, catalog: str) -> Package:
         if (_PACKAGE, name) not in self._files:
-            raise CliError(f"{next(iter(self._files.values()))}: package {name} has no olm.package.")
+            raise CliError(
+                f"{next(iter(self._files.values()))}: package {name} has no olm.package. "
+                "Name a whole catalog, not a bundle or a part of one."
+            )
         if self._default_channel not in self._channels:
             raise CliError(
                 f"{self._files[_PACKAGE, name]}: the default channel of package {name}, "

@@ -13,9 +13,10 @@ from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.documents import Documents
 from operators_installer.cli.catalog.entries import Requirement
 from operators_installer.cli.catalog.packages import Catalog, Catalogs, Package
-from operators_installer.cli.catalog.sources import files_of, parse_sources
+from operators_installer.cli.catalog.sources import MAX_BYTES, advice_on_stray_file, files_of, parse_sources
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import show_progress
+from operators_installer.cli.values.limits import Budget
 
 
 def load_catalogs(options: list[str] | None, packages: Iterable[str] | None) -> Catalogs:
@@ -51,21 +52,24 @@ def _reading() -> Iterator[None]:
 
 class _Reader:
     def __init__(self, name: str, source: str, scratch: Path) -> None:
-        self._name = name
+        self._name, self._budget = name, Budget()
         self._files = [Documents(each) for each in files_of(name, source, scratch)]
-        self._scan()
+        self._scan(source)
         self.packages: dict[str, Package] = {}
         self.package_names = frozenset(package for each in self._files for package in each.packages)
         if not self.package_names:
-            raise CliError(f"{source}: it holds no package, so it is no file-based catalog.")
+            raise CliError(
+                f"{source}: it holds no package, so it is no file-based catalog. "
+                "If it is a template, name what `opm alpha render-template` makes of it."
+            )
 
     def load(self, names: set[str]) -> list[Package]:
         """Those of them that it has, and had not loaded yet."""
         missing = names - self.packages.keys()
         parts: dict[str, Parts] = defaultdict(Parts)
         for file in self._files:
-            for package, blob in file.of_packages(missing):
-                parts[package].add(blob, file.file.label)
+            for package, blob in file.find(missing):
+                parts[package].add(blob, file.file.label, self._budget)
         loaded = [each.assemble(name, self._name) for name, each in sorted(parts.items())]
         self.packages.update((each.name, each) for each in loaded)
         return loaded
@@ -74,21 +78,27 @@ class _Reader:
         """The packages, not loaded yet, that have a bundle with one of these APIs or labels."""
         others, found = set(self.package_names - self.packages.keys()), set()
         for file in self._files:
-            for package, blob in file.mentioning([each.terms for each in requirements], others):
+            for package, blob in file.find(others, [each.terms for each in requirements]):
                 try:
-                    bundle = read_bundle(blob) if blob["schema"] == "olm.bundle" else None
+                    bundle = read_bundle(blob, self._budget) if blob["schema"] == "olm.bundle" else None
                 except ValueError as error:
-                    raise file.error(f"{error}.") from None
+                    raise CliError(f"{file.file.label}: {error}.") from None
                 if bundle and any(each.is_met_by(bundle) for each in requirements):
                     found.add(package)
                     others.discard(package)  # which spares parsing the rest of it
         return found
 
-    def _scan(self) -> None:
+    def _scan(self, source: str) -> None:
         total = sum(each.file.path.stat().st_size for each in self._files)
+        if total > MAX_BYTES:
+            raise CliError(f"{source} is over {MAX_BYTES // 10**9} GB. Name only the catalog's own files.")
         done, shown = 0, -1
-        for length in (length for each in self._files for length in each.scan()):
-            done += length
-            if (percent := 100 * done // max(total, 1)) != shown:
-                show_progress(f"Reading catalog {self._name}: {percent}% of {total / 1e6:.0f} MB")
-                shown = percent
+        for documents in self._files:
+            try:
+                for length in documents.scan(self._budget):
+                    done += length
+                    if (percent := 100 * done // max(total, 1)) != shown:
+                        show_progress(f"Reading catalog {self._name}: {percent}% of {total / 1e6:.0f} MB")
+                        shown = percent
+            except CliError as error:
+                raise CliError(f"{error}{advice_on_stray_file(documents.file, source)}") from None

@@ -13,14 +13,19 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.terminal import show_progress
+from operators_installer.cli.terminal import one_line, show_progress
 
+MAX_BYTES = 4_000_000_000
 _IGNORE_FILE = ".indexignore"
 # A registry's host and a repository, so that a mistyped path is not sent to a default registry.
 _IMAGE = re.compile(
     r"(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?/[\w./:@-]+(?<!\.json)(?<!\.yaml)(?<!\.yml)"
 )
 _LOGIN = re.compile(r"[^/:]*(:.*)?@(?!sha\d+:)", re.DOTALL)  # an image's only @ is its digest's
+_OPM_CAUSES = {
+    "policy.json": "opm needs a containers policy.json: install containers-common, which has one.",
+    "image type could not be determined": "The image is no catalog: name the CatalogSource's `image`.",
+}
 
 
 class CatalogFile(NamedTuple):
@@ -63,7 +68,8 @@ def files_of(name: str, source: str, scratch: Path) -> list[CatalogFile]:
         return [CatalogFile(path, source)]
     if path.exists():
         with path.open("rb") as pipe, copy.open("wb") as output:
-            shutil.copyfileobj(pipe, output)
+            while output.tell() <= MAX_BYTES and (data := pipe.read(1 << 20)):
+                output.write(data)
     elif _IMAGE.fullmatch(image := source.removeprefix("docker://")):
         _render(name, image, copy)
     else:
@@ -71,6 +77,18 @@ def files_of(name: str, source: str, scratch: Path) -> list[CatalogFile]:
             f"catalog {name}: there is no file or folder {source}. An image needs its registry's host."
         )
     return [CatalogFile(copy, source)]
+
+
+def advice_on_stray_file(file: CatalogFile, source: str) -> str:
+    """What to add to the error of a file that was read only because it lies in the folder `source`."""
+    folder = Path(os.path.expanduser(source))
+    if not folder.is_dir():
+        return ""
+    inner = [each for each in sorted(folder.iterdir()) if re.search("catalog|^configs$", each.name)]
+    likely = [each for each in inner if each.is_dir() and each not in file.path.parents]
+    if likely:
+        return f" Every file in a folder is read. If the catalog is in {likely[0]}, name that folder."
+    return f" If the file is no part of the catalog, list it in {_IGNORE_FILE}, or name a folder further in."
 
 
 def _walk(folder: Path, rules: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[Path]:
@@ -107,5 +125,9 @@ def _render(name: str, image: str, target: Path) -> None:
             check=False,
         )
     if ended.returncode:
-        words = ended.stderr.decode(errors="replace").strip().splitlines() or [f"exit {ended.returncode}"]
-        raise CliError(f"catalog {name}: `opm render {image}` failed: {words[-1]}")
+        # Its last error may have several lines, and follow any number of warnings.
+        lines = ended.stderr.decode(errors="replace").splitlines()
+        said = one_line(" ".join(each for each in lines if not re.search("level=(debug|info|warn)", each)))
+        advice = next((f"{fix} " for sign, fix in _OPM_CAUSES.items() if sign in said), "")
+        cause = said[:1000] or f"exit {ended.returncode}"
+        raise CliError(f"catalog {name}: {advice}`opm render {image}` failed: {cause}")
