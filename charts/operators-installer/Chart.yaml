@@ -2,8 +2,8 @@ apiVersion: v2
 name: operators-installer
 description: Installs and upgrades OLM operators at exactly the versions that you pin
 type: application
-version: 0.1.0
-appVersion: "0.1.0"
+version: 0.2.0
+appVersion: "0.2.0"
 keywords:
   - olm
   - openshift

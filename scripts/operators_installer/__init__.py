@@ -1,3 +1,3 @@
 """Keeps an OLM operator at the version that is pinned in Git."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

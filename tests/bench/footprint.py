@@ -1,13 +1,10 @@
 """What a Job costs: time to start and to stop, requests, and memory."""
 
-import os
-import signal
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 from tests.bench.stage import fresh_site, job_requests, peak_megabytes
 from tests.cluster import wait_until
-from tests.cluster.processes import recorded_pid
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.proxy import Exchange, Proxy
 from tests.support.release import NO_HOOKS, Release
@@ -75,7 +72,8 @@ def memory():
         absent = site.operator("absent", "1.0.0", **deadline(10))
         release.apply(site.operator("demo", "1.1.0", **deadline(10)), absent, **IDLE_JOBS)
         wait_until(lambda: site.condition("absent", "ResolutionFailed"), "OLM to miss the package")
-        with _olm_paused(site.cluster):
+        # OLM would remove copies that have no original, and all plans but five.
+        with site.cluster.paused("olm", "catalog"):
             _crowd(site)
             approver = JobProcess(site, "approver")
             crowded = _peak_megabytes(approver, expected_code=3)
@@ -103,19 +101,6 @@ def _crowd(site):
         site.create("operators.coreos.com/v1alpha1", "InstallPlan", f"large{index}", spec=spec)
         status = {"status": {"phase": "Complete", "catalogSources": [], "plan": steps}}
         site.api.patch("InstallPlan", f"large{index}", site.namespace, status, subresource="status")
-
-
-@contextmanager
-def _olm_paused(cluster):
-    """OLM would remove copies that have no original, and all plans but five."""
-    pids = [recorded_pid(cluster.state.processes / name) for name in ("olm", "catalog")]
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
 
 
 def _peak_megabytes(job, expected_code=0):

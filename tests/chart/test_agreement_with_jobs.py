@@ -7,8 +7,10 @@ import pytest
 from operators_installer.decision.durations import parse_duration
 from operators_installer.job.arguments import operators_from, pin_from
 from operators_installer.olm import names, parse
+from operators_installer.olm.config import digests
 from operators_installer.olm.model import Pin
 from tests.chart.rendering import WAVE, operator, parsed_arguments
+from tests.support.configs import EVERY_KIND, EVERY_KIND_CHANGED
 
 DEADLINE = "installPlanApproverActiveDeadlineSeconds"
 # Each key, and the field of Pin that it sets.
@@ -79,7 +81,7 @@ def test_every_mix_of_switches_gives_the_same_pin_in_arguments_and_annotations(h
     catalog = {"channel": "stable", "source": "catalog", "sourceNamespace": "olm"}
     rendered = helm.render({"operators": operators, "operatorDefaults": catalog, **values})
 
-    compared = {"channel": "stable", "source": "catalog", "source_namespace": "olm"}
+    compared = {"channel": "stable", "source": "catalog", "source_namespace": "olm", "config": ()}
     for pin in pins:
         subscription = rendered.one("Subscription", pin.subscription)
         assert parse.subscription(subscription).declared_pin() == pin
@@ -106,3 +108,19 @@ def test_neighbours_of_another_wave_and_automatic_ones_are_understood(helm):
     late, follower = (arguments_for(job, name) for name in ("late", "follower"))
     assert (late.other_job, pin_from(late).csv, pin_from(late).hold) == (True, "late.v1.0.0", True)
     assert (pin_from(follower).manual, pin_from(follower).channel) == (False, "fast")
+
+
+@pytest.mark.parametrize("config", [EVERY_KIND, EVERY_KIND_CHANGED], ids=["first", "changed"])
+def test_digests_of_a_config(helm, config):
+    rendered = helm.render({"operators": [operator(config=config)]})
+    pin = pin_from(arguments_for(rendered.job("verifier", "demo"), "demo"))
+    assert dict(pin.config) == digests(rendered.one("Subscription")["spec"]["config"])
+    assert dict(pin.config).keys() == config.keys()
+
+
+def test_only_the_subscription_has_a_value_from_config(helm):
+    config = {"env": [{"name": "PROXY", "value": "marker-of-a-secret"}]}
+    rendered = helm.render({"operators": [operator(config=config)], "checkSchedule": "@daily"}, tests=True)
+    assert [each["kind"] for each in rendered.resources if "marker-of-a-secret" in str(each)] == [
+        "Subscription"
+    ]

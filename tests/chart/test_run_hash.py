@@ -82,7 +82,7 @@ def test_neighbour_counts_as_far_as_the_jobs_serve_it_or_know_of_it(helm, neighb
 def test_new_code_runs_again_unless_the_image_has_its_own(helm, before, tmp_path):
     chart = copy_chart(tmp_path)
     code = chart / "files" / "job-code.yaml"
-    code.write_text(code.read_text().replace("loader: |\n", "loader: |\n  pass\n"))
+    code.write_text(code.read_text().replace("command: |\n", "command: |\n  pass\n"))
     assert state(helm, chart=chart)[0] != before[0]
     from_image = {"codeFromImage": True}
     assert state(helm, values=from_image, chart=chart) == state(helm, values=from_image)

@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from tests.cluster.kubeconfig import write_kubeconfig
 from tests.cluster.node.registration import is_registered
 from tests.cluster.pod_folder import PodFolder
 from tests.cluster.ports import claim
-from tests.cluster.processes import Processes
+from tests.cluster.processes import Processes, recorded_pid
 from tests.cluster.progress import say, step
 from tests.cluster.state import CHECKOUT, State
 
@@ -96,6 +98,18 @@ class Cluster:
                 control_plane.start_apiserver(self.state, Api(Connection(self.state)))
             # If its first look at the package server comes too early, the next is a minute later.
             self._processes.wait_for("kube-apiserver", lambda: self.api.serves("PackageManifest"))
+
+    @contextmanager
+    def paused(self, *names: str) -> Iterator[None]:
+        """Stops these of its processes for a while, such as `olm` and `catalog`."""
+        pids = [pid for name in names if (pid := recorded_pid(self.state.processes / name))]
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for pid in pids:
+                os.kill(pid, signal.SIGCONT)
 
     def ensure_argocd(self) -> None:
         """Add Argo CD to the running cluster. Applications go in the namespace argocd."""

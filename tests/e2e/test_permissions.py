@@ -12,7 +12,7 @@ READ = {
     *(
         (verb, resource, "")
         for verb in ("list", "watch")
-        for resource in ("subscriptions", "installplans", CSVS)
+        for resource in ("subscriptions", "installplans", CSVS, "deployments")
     ),
     ("list", "operatorgroups", ""),
     ("list", "packagemanifests", ""),

@@ -1,4 +1,4 @@
-"""Clusters hold what version 0.1.0 of the chart stored. released_chart/ is that chart: never edit it."""
+"""Clusters hold what earlier charts stored. released_charts/ has one of each format: never edit them."""
 
 import threading
 from pathlib import Path
@@ -10,8 +10,9 @@ from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.release import NO_HOOKS, Release
 from tests.support.site import HOPS, linear
 
-RELEASED_CHART = Path(__file__).with_name("released_chart")
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name("released_charts") / f"format-{each}" for each in (1, 2))
 NAMES = ("one", "two")
+CONFIG = {"env": [{"name": "MODE", "value": "stored"}]}
 WAIT = ["--wait", "--wait-for-jobs"]
 
 
@@ -50,14 +51,21 @@ def assert_pinned(site, version, held):
 
 
 @pytest.mark.parametrize(
-    ("helm", "values", "held"),
-    [("helm", {}, True), ("helm4", {}, False), ("helm4", NO_HOOKS, True), ("helm", NO_HOOKS, False)],
-    ids=["helm3-hooks-held", "helm4-hooks", "helm4-no-hooks-held", "helm3-no-hooks"],
+    ("chart", "helm", "values", "held"),
+    [
+        pytest.param(FORMAT_1, "helm", {}, True, id="1-helm3-hooks-held"),
+        pytest.param(FORMAT_1, "helm4", NO_HOOKS, False, id="1-helm4-no-hooks"),
+        pytest.param(FORMAT_2, "helm", {}, False, id="2-helm3-hooks"),
+        pytest.param(FORMAT_2, "helm4", {}, True, id="2-helm4-hooks-held"),
+        pytest.param(FORMAT_2, "helm", NO_HOOKS, True, id="2-helm3-no-hooks-held"),
+    ],
 )
-def test_upgrade_rollback_and_upgrade_restart_no_operator(site, helm, values, held):
+def test_upgrade_rollback_and_upgrade_restart_no_operator(site, new_site, chart, helm, values, held):
     site.add_catalog(*(linear(name, 3) for name in NAMES))
-    old, new = Release(site, helm=helm, chart=RELEASED_CHART), Release(site, helm=helm)
-    operators = both(site, "1.0.0", holdAtPin=held)
+    created = new_site(create_namespace=False).namespace
+    values = {**values, "operatorGroups": [{"name": created, "createNamespace": True}]}
+    old, new = Release(site, helm=helm, chart=chart), Release(site, helm=helm)
+    operators = both(site, "1.0.0", holdAtPin=held, config=CONFIG)
     old.apply(*operators, flags=WAIT, **values)
     before = running(site)
 
@@ -75,10 +83,14 @@ def test_upgrade_rollback_and_upgrade_restart_no_operator(site, helm, values, he
     new.apply(*both(site, "1.1.0", holdAtPin=held), flags=WAIT, **values)
     assert_pinned(site, "1.1.0", held)
 
+    new.helm("uninstall")
+    assert site.list("Subscription") == []
+    assert "deletionTimestamp" not in site.api.get("Namespace", created)["metadata"]
+
 
 def test_released_jobs_that_still_run_or_start_late_do_no_harm(site, proxy):
     site.add_catalog(*(linear(name, 4) for name in NAMES))
-    old, keys = Release(site, chart=RELEASED_CHART), {"holdAtPin": True, **HOPS}
+    old, keys = Release(site, chart=FORMAT_1), {"holdAtPin": True, **HOPS}
     old.apply(*both(site, "1.0.0", **keys))
     old.apply(*both(site, "1.1.0", **keys), **IDLE_JOBS)
     # As with `kubectl apply`, which prunes nothing: the old Jobs keep their permissions.

@@ -78,3 +78,16 @@ def test_job_does_nothing_under_kubectl_apply(site, release, once_a_release):
     assert "UninstallSkipped: " in site.log("uninstall")
     assert site.status("demo")["installedCSV"] == "demo.v1.0.0"
     site.assert_running("demo.v1.0.0")
+
+
+@pytest.mark.parametrize("helm", ["helm", "helm4"])
+def test_refused_install_that_is_undone_leaves_the_version_that_it_found(site, helm):
+    site.add_catalog(linear("demo", 2))
+    release = Release(site, helm=helm)
+    release.apply(site.operator("demo", "1.1.0"))
+    release.helm("uninstall")
+
+    output = release.apply_and_fail(site.operator("demo", "1.0.0", **DELETE), flags=[release.atomic])
+    assert "VersionMismatch" in output
+    assert "demo.v1.1.0 stays" in site.log("uninstall")
+    site.assert_running("demo.v1.1.0")

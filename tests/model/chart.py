@@ -5,9 +5,11 @@ import json
 from collections import defaultdict
 from typing import NamedTuple
 
+from operators_installer.olm.config import digests
+
 WAVE = "argocd.argoproj.io/sync-wave"
 STARTUP_GRACE, DAY = 300, 86400
-CRON_JOB = "check"
+CRON_JOB, RELEASE_NAMESPACE = "check", "home"
 HOPS = "automaticIntermediateManualUpgrades"
 # A value, and its name as a flag and as an annotation.
 SWITCHES = {
@@ -46,7 +48,8 @@ def approves(operator, operators):
 
 def subscription_spec(operator):
     keys = "name", "channel", "source", "sourceNamespace", "installPlanApproval"
-    return {key: operator[key] for key in keys} | {"startingCSV": operator["csv"]}
+    config = {"config": operator["config"]} if operator.get("config") else {}
+    return {key: operator[key] for key in keys} | {"startingCSV": operator["csv"]} | config
 
 
 def subscription(operator, operators, hooks):
@@ -78,8 +81,9 @@ def run_lists(release, operators):
 def jobs(release, operators, job_namespace="", checked=False):
     """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
     flags = [f"--runs={release}", *["--mark-synced"] * checked]
+    of_role = {"approver": [*flags, *_release_flags(release)], "verifier": flags}
     return [
-        (role, served, _job(role, served, operators, job_namespace, flags))
+        (role, served, _job(role, served, operators, job_namespace, of_role[role]))
         for role in ("approver", "verifier")
         for served in _teams(role, operators, job_namespace)
     ]
@@ -93,6 +97,17 @@ def drift_job(release, role, operators):
     flags += [f"--runs={release}"]
     flags += [f"--cron-job={CRON_JOB}"] if role == "check" else []
     return served, _job(role, served, operators, "", flags)._replace(backoff_limit=0, deadline=280)
+
+
+def uninstall_job(release, operator):
+    pin = [f"--csv={operator['csv']}"] if is_manual(operator) else []
+    place = f"--namespace={operator['namespace']}", f"--subscription={operator['name']}"
+    arguments = ["uninstall", *place, *pin, *_release_flags(release)]
+    return Job("uninstall", operator["namespace"], arguments, backoff_limit=3, deadline=240, run="", wave=0)
+
+
+def _release_flags(release):
+    return [f"--release={release}", f"--release-namespace={RELEASE_NAMESPACE}"]
 
 
 def _teams(role, operators, job_namespace):
@@ -151,6 +166,8 @@ def _flags(operator, role, operators):
     rules["version"] = operator.get("version")
     rules["no-self-repair"] = not operator.get("selfRepair", True)
     flags |= {"csv": operator["csv"]} | {name: rule for name, rule in rules.items() if rule}
+    if not is_foreign(operator):
+        flags["config"] = ",".join(map("=".join, sorted(digests(operator.get("config") or {}).items())))
     if not role:
         return flags | {"other-job": True}
     flags["run"] = run_of(operators)

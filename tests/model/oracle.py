@@ -122,6 +122,8 @@ class Oracle:
     def _to_success(self, operator):
         if (operator["namespace"], operator["csv"]) not in self._ran:
             yield f"success was reported, but {operator['csv']} has not run during this Job"
+        if not self.is_applied(operator):
+            yield f"success was reported, but Subscription {operator['name']} is not what the values say"
 
     def _to_guard(self, operator):
         guard = self._store.find(CSVS, operator["namespace"], f"{operator['name']}-pin-guard")

@@ -9,7 +9,7 @@ from tests.model import chart
 from tests.model.kube.jobs import run_job
 from tests.model.kube.patches import difference, merged
 from tests.model.kube.pod import Killed
-from tests.model.kube.store import CONFIG_MAPS, CRON_JOBS, EVENTS, PLANS, SUBSCRIPTIONS, key_of
+from tests.model.kube.store import CONFIG_MAPS, CRON_JOBS, EVENTS, JOBS, PLANS, SUBSCRIPTIONS, key_of
 from tests.model.oracle import Oracle
 
 ROLES = "approver", "verifier"
@@ -87,6 +87,9 @@ class Release:
             if not self._goes_on(sync, operators, hooks):
                 return sync
         self._deployed = manifests
+        if self._tool == "argocd" and hooks and roles == ROLES:
+            for job in self._world.store.list(JOBS, job_namespace or operators[0]["namespace"]):
+                self._world.store.delete(JOBS, *key_of(job))  # HookSucceeded
         return sync
 
     def overtake(self, seconds, *operators):
@@ -106,6 +109,17 @@ class Release:
                 self._run(sync, role, served, job._replace(name=f"earlier-{job.name}"), kill=None)
         return sync
 
+    def uninstall(self, operator, kill=None):
+        """Runs the Job of `deleteCSVOnUninstall`. `kill(request)` may give a signal for its pod."""
+
+        def on_write(request, send):
+            response = send()
+            if kill and (signal := kill(request)):
+                raise signal
+            return response
+
+        return run_job(self._world, chart.uninstall_job(self.name, operator), on_write)
+
     def check(self, role="check", operators=None):
         """Runs the Job of the role `check`, `test` or `unmark`, by default with the last values."""
         sync = Sync()
@@ -124,7 +138,11 @@ class Release:
         ours = (
             chart.subscription(each, operators, hooks) for each in operators if not chart.is_foreign(each)
         )
-        return {key_of(each): each for each in ours}
+        owner = {
+            "meta.helm.sh/release-name": self.name,
+            "meta.helm.sh/release-namespace": chart.RELEASE_NAMESPACE,
+        }
+        return {key_of(each): merged(each, {"metadata": {"annotations": owner}}) for each in ours}
 
     def _goes_on(self, sync, operators, hooks):
         """Helm does not wait for ordinary Jobs."""

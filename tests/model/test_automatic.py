@@ -92,3 +92,12 @@ def test_guard_of_an_operator_that_went_automatic_is_removed(site, release):
     release.apply(pinned, automatic(site, **CATCH_UP))
     site.world.wait()
     site.assert_running("a.v1.0.0", "free.v1.3.0")
+
+
+def test_guard_goes_when_its_operator_becomes_automatic(site, release):
+    site.add_catalog(linear("a", 2))
+    release.apply(site.operator("a", "1.0.0", holdAtPin=True))
+    release.apply(site.operator("a", "1.0.0", installPlanApproval="Automatic", holdAtPin=False))
+    site.world.wait(60)
+    assert site.guard_range("a") is None
+    site.assert_running("a.v1.1.0")

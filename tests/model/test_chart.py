@@ -34,7 +34,9 @@ def test_the_stand_in_renders_the_charts_subscriptions_and_jobs(job_namespace, h
     operators = [
         one.operator("a", "1.0.0", **REINSTALL, **DOWNGRADE, allowUpgradesOf=["b", "c"]),
         one.operator("b", "1.1.0", **LOOP_OFF, **retries(3), **deadline(900), selfRepair=False),
-        one.operator("c", "1.0.0", annotations={chart.WAVE: "-20"}, **deadline(0)),
+        one.operator(
+            "c", "1.0.0", annotations={chart.WAVE: "-20"}, **deadline(0), config={"env": [{"name": "A"}]}
+        ),
         other.operator("a", "1.2.0", source="mirror", channel="fast"),
         other.operator("d", "1.0.0", installPlanApproval="Automatic", selfRepair=False),
         other.operator(

@@ -4,7 +4,9 @@ import pytest
 
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_gave_up
-from tests.model.kube.store import CSVS
+from tests.model.kube.patches import merged
+from tests.model.kube.pod import Pod
+from tests.model.kube.store import CSVS, GROUPS
 from tests.model.olm.rate_limit import BUSY
 from tests.model.release import Release
 from tests.model.values import DOWNGRADE, HOLD, never_ready
@@ -147,3 +149,21 @@ def test_running_dependent_of_a_hanging_upgrade_goes_down_only_by_hand(site, rel
     site.world.store.delete(CSVS, site.namespace, "a.v1.1.0")
     release.apply(*lower)
     site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+def test_nothing_is_removed_on_the_word_of_a_watch(site, release, monkeypatch):
+    """A neighbour that needs the newer version arrives while the Job waits, and its watches miss that."""
+    site.add_catalog(linear("demo", 2), Package("needy", [Bundle("1.0.0", requires={"demo": ">=1.1.0"})]))
+    release.apply(site.operator("demo", "1.1.0"))
+    site.store.create(GROUPS, {"metadata": {"namespace": site.namespace, "name": "second"}, "spec": {}})
+    monkeypatch.setattr(Pod, "wait", lambda pod, mirrors, seconds: pod.spend(seconds))
+
+    def arrive():
+        site.store.delete(GROUPS, site.namespace, "second")
+        catalog = site.catalog()
+        needy = catalog.manifest(next(each for each in catalog.entries if each.package == "needy"))
+        site.store.create(CSVS, merged(needy, {"metadata": {"namespace": site.namespace}}))
+
+    site.world.timeline.after(2, arrive)
+    sync = release.apply_and_fail(site.operator("demo", "1.0.0", **DOWNGRADE))
+    assert sync.deleted(CSVS) == []

@@ -3,8 +3,10 @@
 import pytest
 
 from tests.cluster import Package
+from tests.model.chart import subscription_spec
 from tests.model.checks import exit_codes
 from tests.model.kube.store import CSVS, JOBS, SUBSCRIPTIONS, annotations_of, status_of
+from tests.model.release import Release
 from tests.model.values import DOWNGRADE, HOLD, never_ready
 from tests.support.site import linear
 
@@ -173,3 +175,18 @@ def test_pod_that_restarts_is_no_drift(site, release):
         9, lambda: site.store.set_status(CSVS, site.csv("a.v1.0.0"), {"phase": "Pending"})
     )
     assert release.check().succeeded
+
+
+@pytest.mark.parametrize("tool", ["helm4", "argocd"])
+def test_child_that_is_deleted_soon_after_its_sync_is_drift(site, tool):
+    site.add_catalog(linear("a", 1))
+    release, child = Release(site.world, tool), site.operator("a", "1.0.0", createSubscription=False)
+    if tool == "helm4":
+        release.apply(child, checked=True, roles=())
+        assert release.check().pods[-1].verdict("a").reason == "CheckSkipped"
+
+    spec = subscription_spec(site.operator("a", "1.0.0", installPlanApproval="Automatic"))
+    site.store.create(SUBSCRIPTIONS, {"metadata": {"namespace": site.namespace, "name": "a"}, "spec": spec})
+    release.apply(child, checked=True)
+    site.store.delete(SUBSCRIPTIONS, site.namespace, "a")
+    assert "Its Subscription is gone" in release.check().pods[-1].termination_message

@@ -80,7 +80,7 @@ def test_refusals_of_an_upgrade(site):
     site.assert_running("demo.v1.1.0")
 
     # Helm 3 compares with the last good revision, sees no change, and leaves the failed one's Subscription.
-    sync = release.apply(site.operator("demo", "1.1.0"))
+    sync = release.apply_and_fail(site.operator("demo", "1.1.0"))
     assert "PinChanged: Subscription demo has startingCSV demo.v1.30.0" in "".join(sync.approvers[-1].log)
     sync = release.apply(site.operator("demo", "1.1.0"), force=True)
     assert "PinChanged" not in sync.log

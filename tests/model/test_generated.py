@@ -43,6 +43,8 @@ AT_LEAST = {
     "kills": 30,
     "lifted guards": 55,
     "OLM's conditions": 300,
+    "superseded Jobs": 20,
+    "syncs in Argo CD's waves": 5,
     "syncs with a dependency": 60,
     "two CSVs of a package": 80,
     "values not applied": 5,
@@ -72,6 +74,9 @@ RARER_CHANGES = st.sampled_from(
         {"allowUpgradesOf": ["b"]},
         {"allowUpgradesOf": ["*"]},
         {"annotations": {chart.WAVE: "-20"}},
+        {"annotations": {chart.WAVE: "5"}},
+        {"config": {"env": [{"name": "MODE", "value": "one"}]}},
+        {"config": {"env": [{"name": "MODE", "value": "other"}]}},
         LOOP_OFF,
         LOOP_ON,
     ]
@@ -89,7 +94,7 @@ class Namespace(RuleBasedStateMachine):
 
     @initialize(
         world_seed=st.integers(0, 999),
-        helm=st.sampled_from(["helm3", "helm4"]),
+        tool=st.sampled_from(["helm3", "helm4", "argocd"]),
         hooks=OFTEN,
         olm_is_quick=OFTEN,
         packages=st.tuples(
@@ -99,18 +104,21 @@ class Namespace(RuleBasedStateMachine):
         ),
         names=st.sampled_from(["ab", "abc", "b"]),
         rules=st.sampled_from([HOPS, CLIMB, PERMIT_ALL, HOPS | DOWNGRADE, {}]),
+        late=st.sampled_from(["", "", "a", "b"]),
         kill=KILLS,
     )
-    def install(self, world_seed, helm, hooks, olm_is_quick, packages, names, rules, kill):
-        self.world, self.hooks = World(world_seed), hooks
+    def install(self, world_seed, tool, hooks, olm_is_quick, packages, names, rules, late, kill):
+        self.world, self.hooks, self.tool, self.earlier_values = World(world_seed), hooks, tool, []
         if not olm_is_quick:
             self.world.rate_limit.jitter = BUSY
-        self.site, self.release = Site(self.world), Release(self.world, helm)
+        self.site, self.release = Site(self.world), Release(self.world, tool)
         self.world.store.watch(CSVS, self.count_csvs)
         self.world.store.watch(SUBSCRIPTIONS, self.count_conditions)
         self.histories = {each.name: each for each in (*packages, History(LIBRARY, released=1))}
         self.publish()
         self.values = {name: self.operator(name) | rules for name in names}
+        if late in self.values:
+            self.values[late] |= {"annotations": {chart.WAVE: "5"}}
         self.sync(kill)
 
     @rule(changes=st.dictionaries(NAMES, MINORS, min_size=1), kill=KILLS, pause=PAUSES)
@@ -136,6 +144,25 @@ class Namespace(RuleBasedStateMachine):
         self.change_pins({**dict.fromkeys(self.values, minors[0]), name: 9}, None, pause)
         self.values = before
         self.change_pins({name: minors[1]}, kill, pause)
+
+    @rule(
+        changes=st.dictionaries(NAMES, MINORS, min_size=1),
+        seconds=st.sampled_from([2, 5, 9, 30]),
+        pause=PAUSES,
+    )
+    def interrupt_and_go_back(self, changes, seconds, pause):
+        """The interrupted sync's Jobs go on running, as when the next revision renames them."""
+        before = dict(self.values)
+        self.release.overtake(seconds, *before.values())
+        self.change_pins(changes, None, seconds)
+        self.values = before
+        self.sync(None, pause, force=True)
+
+    @rule(age=st.integers(1, 3), pause=PAUSES)
+    def start_a_pod_of_an_earlier_revision(self, age, pause):
+        with self.world.journal_on_failure():
+            self.count(self.release.run_earlier_jobs(self.earlier_values[-age:][0]))
+        self.world.wait(pause)
 
     @rule(first_try=st.integers(0, 215), kill=KILLS, pause=PAUSES)
     def apply_good_values(self, first_try, kill, pause):
@@ -188,10 +215,12 @@ class Namespace(RuleBasedStateMachine):
     def sync(self, kill, pause=40, force=False):
         values = list(self.values.values())
         are_good = forecast.are_good(self.site, values)
+        self.earlier_values.append(values)
         with self.world.journal_on_failure():
             sync = self.release.sync(*values, force=force, hooks=self.hooks, kill=kill)
             self.count(sync)
-            if are_good and all(map(self.release.oracle.is_applied, values)):
+            is_newest = list(self.release.oracle.values) == values
+            if are_good and is_newest and all(map(self.release.oracle.is_applied, values)):
                 self.seen["good values"] += 1
                 assert sync.succeeded, f"good values failed: {sync.pods[-1].termination_message}"
                 self.world.wait(pause)
@@ -215,6 +244,9 @@ class Namespace(RuleBasedStateMachine):
         self.seen["deleted operators"] += sum("guard" not in name for name in sync.deleted(CSVS))
         self.seen["lifted guards"] += sum(each.kind == CSVS and ">" in str(each.body) for each in sync.writes)
         self.seen["kills"] += sync.kills
+        self.seen["superseded Jobs"] += sum("Superseded" in pod.termination_message for pod in sync.pods)
+        waves = {chart.wave_of(each) for each in self.values.values()}
+        self.seen["syncs in Argo CD's waves"] += self.tool == "argocd" and len(waves) > 1
         self.seen["failed syncs"] += not sync.succeeded
         self.seen["syncs with a dependency"] += len(self.site.list(SUBSCRIPTIONS)) > len(self.values)
         self.seen["values not applied"] += not all(map(self.release.oracle.is_applied, self.values.values()))

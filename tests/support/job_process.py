@@ -53,11 +53,13 @@ class JobProcess:
         self.termination_log = self.folder / "termination-log"
         self.termination_log.touch()
         container = pod["containers"][0]
-        python, path = (sys.executable, ROOT / "scripts") if transport == "client" else self._mount_code(pod)
-        self._command = [python, *container["command"][1:], *(expand(each, {}) for each in container["args"])]
+        self._command = [
+            *self._python_command(pod, transport),
+            *(expand(each, {}) for each in container["args"]),
+        ]
         self._command += [f"--transport={transport}", *arguments]
         self._env = {
-            "PYTHONPATH": str(path),
+            "PYTHONPATH": str(ROOT / "scripts" if transport == "client" else self.folder),  # 0.1.0 needs it
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",
             "KUBERNETES_SERVICE_PORT": str(proxy.port if proxy else site.cluster.api_port),
             "SERVICE_ACCOUNT_DIR": str(self.folder),
@@ -67,9 +69,14 @@ class JobProcess:
         self.process = None
         site.running.append(self)
 
-    def _mount_code(self, pod):
+    def _python_command(self, pod, transport):
+        if transport == "client":
+            return [sys.executable, "-B", "-m", "operators_installer"]
         fill_volume(self.site.api, self.namespace, pod["volumes"][0], self.folder)
-        return bin_folder(self.site.cluster.state, "default") / "python3", self.folder
+        container = pod["containers"][0]
+        mount = container["volumeMounts"][0]["mountPath"]
+        words = (each.replace(mount, str(self.folder)) for each in container["command"][1:])
+        return [bin_folder(self.site.cluster.state, "default") / "python3", *words]
 
     def rotate_token(self):
         """Returns the new token."""

@@ -24,7 +24,7 @@ class Release:
 
     def values_file(self, operators, **values):
         file = self.site.folder / f"{self.name}.json"
-        file.write_text(json.dumps({"operators": list(operators), **values}))
+        file.write_text(json.dumps({"operators": list(operators), **values}, ensure_ascii=False))
         return file
 
     def start(self, *operators, flags=(), **values):

@@ -6,6 +6,9 @@
 {{- with $root.resolved.jobNamespace -}}
   {{- $_ := set $flags "job-namespace" . -}}
 {{- end -}}
+{{- if has $job.role (list "approver" "uninstall") -}}
+  {{- $flags = merge $flags (dict "release" $root.Release.Name "release-namespace" $root.Release.Namespace) -}}
+{{- end -}}
 {{- if ne $job.role "uninstall" -}}
   {{- $_ := set $flags "runs" $root.resolved.runs.name -}}
   {{- with $root.resolved.runs.namespace -}}
@@ -26,11 +29,7 @@
   {{- $operator := first $served -}}
   {{- $neighbours := get $root.resolved.operatorsIn $namespace -}}
   {{- if eq $job.role "uninstall" -}}
-    {{- $flags = merge $flags (dict
-      "namespace" $namespace
-      "subscription" $operator.name
-      "release" $root.Release.Name
-      "release-namespace" $root.Release.Namespace) -}}
+    {{- $flags = merge $flags (pick $operator.flags "namespace" "subscription" "csv") -}}
   {{- else if or $root.resolved.jobNamespace (gt (len $neighbours) 1) (not $operator.pinned) -}}
     {{- /* One argument for each namespace, since Linux limits an argument to 128 KiB. */ -}}
     {{- include "operators-installer.addTo" (list $flags "pins" (include "operators-installer.pins" (list $job $neighbours))) -}}

@@ -1,5 +1,5 @@
 {{/*
-Sets `code`: its `hash`, its `loader`, and its `parts`, each with its `data` and a ConfigMap's name for each event.
+Sets `code`: its `hash`, the pod's `command`, and its `parts`, each with its `data` and a ConfigMap's name for each event.
 Argo CD 3.3.0 to 3.3.4 cannot handle a hook of two kinds, and `--skip-tests` drops whatever is a test hook too.
 Empty with codeFromImage.
 */}}
@@ -7,7 +7,7 @@ Empty with codeFromImage.
 {{- $code := dict -}}
 {{- if not .Values.codeFromImage -}}
   {{- $file := .Files.Get "files/job-code.yaml" | fromYaml -}}
-  {{- if not $file.parts -}}
+  {{- if not (and $file.command $file.parts) -}}
     {{- fail "files/job-code.yaml is missing from the chart: copy the whole chart folder." -}}
   {{- end -}}
   {{- $hash := include "operators-installer.hash" $file -}}
@@ -22,7 +22,7 @@ Empty with codeFromImage.
     {{- end -}}
     {{- $parts = append $parts $part -}}
   {{- end -}}
-  {{- $code = dict "hash" $hash "loader" $file.loader "parts" $parts -}}
+  {{- $code = dict "hash" $hash "command" $file.command "parts" $parts -}}
 {{- end -}}
 {{- $_ := set .resolved "code" $code -}}
 {{- end -}}

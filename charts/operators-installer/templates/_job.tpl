@@ -47,7 +47,6 @@ template:
       - name: {{ .job.role }}
         image: {{ required "installPlanApproverAndVerifyJobsImage is required: give an image with Python 3.9 or newer." .root.Values.installPlanApproverAndVerifyJobsImage | toJson }}
         {{- $resolved.containerSettings | nindent 8 }}
-        command: [python3, -B, -m, operators_installer]
         args:
           {{- include "operators-installer.arguments" . | nindent 10 }}
 {{- end -}}
@@ -111,8 +110,11 @@ resources:
 securityContext:
   {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- if .resolved.code.parts }}
-workingDir: /opt/operators-installer
+{{- /* -I keeps Python from importing anything that an environment variable or the working directory has. */}}
+{{- if not .resolved.code.parts }}
+command: [python3, -I, -B, -m, operators_installer]
+{{- else }}
+command: [python3, -I, -B, -c, {{ toJson .resolved.code.command }}]
 volumeMounts:
   - name: code
     mountPath: /opt/operators-installer

@@ -88,6 +88,9 @@
   {{- range $flag, $value := dict "channel" .channel "source" .source "source-namespace" .sourceNamespace -}}
     {{- $_ := set $flags $flag $value -}}
   {{- end -}}
+  {{- if .pinned -}}
+    {{- $_ := set $flags "config" (include "operators-installer.configDigests" .config) -}}
+  {{- end -}}
 {{- end -}}
 {{- if .pinned -}}
   {{- range $flag, $value := dict

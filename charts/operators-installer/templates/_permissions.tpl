@@ -78,6 +78,9 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions, installplans, clusterserviceversions]
   verbs: [list, watch]
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list, watch]
 - apiGroups: [operators.coreos.com]
   resources: [operatorgroups]
   verbs: [list]
@@ -145,7 +148,7 @@ rules:
 {{/* Takes the operator. */}}
 {{- define "operators-installer.uninstallRules" -}}
 - apiGroups: [operators.coreos.com]
-  resources: [subscriptions, clusterserviceversions]
+  resources: [subscriptions, installplans, clusterserviceversions]
   verbs: [list, watch]
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions]

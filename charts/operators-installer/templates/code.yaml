@@ -19,11 +19,6 @@ metadata:
     {{- $.resolved.labels.common | nindent 4 }}
   annotations:
     {{- include "operators-installer.supportLifecycle" (dict "root" $ "event" .event) | nindent 4 }}
-{{- if eq $index 0 }}
-data:
-  operators_installer.py: |
-    {{- trim $.resolved.code.loader | nindent 4 }}
-{{- end }}
 binaryData:
   code.bz2.{{ printf "%02d" $index }}: {{ $part.data }}
 {{- end }}

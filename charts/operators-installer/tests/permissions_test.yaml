@@ -19,6 +19,7 @@ tests:
           path: rules
           value:
             - &read {apiGroups: &olm [operators.coreos.com], resources: [subscriptions, installplans, clusterserviceversions], verbs: [list, watch]}
+            - &deployments {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
             - &groups {apiGroups: *olm, resources: [operatorgroups], verbs: [list]}
             - &catalog {apiGroups: [packages.operators.coreos.com], resources: [packagemanifests], verbs: [list]}
             - &report {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo], verbs: [patch]}
@@ -32,6 +33,7 @@ tests:
           path: rules
           value:
             - *read
+            - *deployments
             - *groups
             - *catalog
             - *report
@@ -47,6 +49,7 @@ tests:
           path: rules
           value:
             - *read
+            - *deployments
             - *groups
             - *catalog
             - *report
@@ -66,6 +69,7 @@ tests:
           path: rules
           value:
             - *read
+            - *deployments
             - *groups
             - *catalog
             - *report
@@ -81,13 +85,13 @@ tests:
     asserts:
       - equal:
           path: rules
-          value: [*read, *groups, *catalog, *report, *events, *runs, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
+          value: [*read, *deployments, *groups, *catalog, *report, *events, *runs, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
   - it: adds deleting any CSV for allowReinstall
     set:
       operators.demo: {holdAtPin: true, allowReinstall: true}
     documentIndex: 2
     asserts:
-      - lengthEqual: {path: rules, count: 10}
+      - lengthEqual: {path: rules, count: 11}
       - contains: {path: rules, content: *anyCsv}
   - it: gives a shared approver what any of its operators needs, by name
     set:
@@ -100,6 +104,7 @@ tests:
           path: rules
           value:
             - *read
+            - *deployments
             - *groups
             - *catalog
             - {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo, follower, held], verbs: [patch]}
@@ -114,22 +119,22 @@ tests:
       operators.demo: {automaticIntermediateManualUpgrades: true, allowUpgradesOf: "*", deleteCSVOnUninstall: true}
     documentIndex: 2
     asserts:
-      - lengthEqual: {path: rules, count: 8}
+      - lengthEqual: {path: rules, count: 9}
       - contains: {path: rules, content: *ownGuard}
       - notContains: {path: rules, content: *replacePlans}
   - it: adds reading its own Job with the loop off
     set: {operators.demo.installPlanVerifierWaitLoopInsideJob: false}
     documentIndex: 4
     asserts:
-      - lengthEqual: {path: rules, count: 7}
-      - isSubset: {path: "rules[6]", content: {apiGroups: [batch], resources: [jobs], verbs: [get]}}
-      - matchRegex: {path: "rules[6].resourceNames[0]", pattern: ^demo-verifier-}
+      - lengthEqual: {path: rules, count: 8}
+      - isSubset: {path: "rules[7]", content: {apiGroups: [batch], resources: [jobs], verbs: [get]}}
+      - matchRegex: {path: "rules[7].resourceNames[0]", pattern: ^demo-verifier-}
   - it: lets the uninstall delete its own Subscription and a CSV, and no CRD
     set: {operators.demo.deleteCSVOnUninstall: true}
     documentIndex: 7
     asserts:
       - lengthEqual: {path: rules, count: 4}
-      - equal: {path: "rules[0]", value: {apiGroups: *olm, resources: [subscriptions, clusterserviceversions], verbs: [list, watch]}}
+      - equal: {path: "rules[0]", value: *read}
       - equal: {path: "rules[1]", value: {apiGroups: *olm, resources: [subscriptions], resourceNames: [demo], verbs: [delete]}}
       - equal: {path: "rules[2]", value: *anyCsv}
       - isSubset: {path: "rules[3]", content: {apiGroups: [batch], resources: [jobs], verbs: [get, patch]}}

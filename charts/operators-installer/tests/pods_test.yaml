@@ -19,7 +19,6 @@ tests:
       - isSubset:
           path: &container spec.template.spec.containers[0]
           content:
-            command: [python3, -B, -m, operators_installer]
             imagePullPolicy: IfNotPresent
             resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {cpu: "1", memory: 256Mi}}
             env: [{name: JOB_NAME, valueFrom: {fieldRef: {fieldPath: "metadata.labels['job-name']"}}}]
@@ -85,7 +84,6 @@ tests:
         isSubset:
           path: *container
           content:
-            workingDir: /opt/operators-installer
             volumeMounts: [{name: code, mountPath: /opt/operators-installer, readOnly: true}]
   - it: mounts nothing with codeFromImage
     set: {codeFromImage: true}
@@ -93,4 +91,4 @@ tests:
       - {template: code.yaml, hasDocuments: {count: 0}}
       - {template: jobs.yaml, notExists: {path: spec.template.spec.volumes}}
       - {template: jobs.yaml, notExists: {path: "spec.template.spec.containers[0].volumeMounts"}}
-      - {template: jobs.yaml, notExists: {path: "spec.template.spec.containers[0].workingDir"}}
+      - {template: jobs.yaml, equal: {path: "spec.template.spec.containers[0].command", value: [python3, -I, -B, -m, operators_installer]}}

@@ -122,7 +122,9 @@ def _judgement(ours: Operator, state: State) -> Judgement:
 def _approval(ours: Operator, judgement: Judgement) -> Proposal:
     cause = Cause.PLAN_IS_UNCONFIRMED if judgement.unconfirmed else Cause.PLAN_IS_GOOD
     message = f"Approved InstallPlan {judgement.plan.name}, which installs {content(judgement)}."
-    return Proposal(cause, ours.name, Approve(judgement.plan), message, wakes=False)
+    moved = (ours, *(each for each, _ in moved_by(ours.namespace, judgement.plan)))
+    pins = sorted({each.pin.csv for each in moved if each.is_of_this_release and each.pin.manual})
+    return Proposal(cause, ours.name, Approve(judgement.plan, tuple(pins)), message, wakes=False)
 
 
 def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:

@@ -19,22 +19,35 @@ _DEPLOYERS = ("helm", "argocd", "kubectl-client-side-apply", "kustomize")
 
 def difference(operator: Operator) -> str:
     """How a Subscription of this release differs from the values, and how to get them applied."""
-    found = ", and ".join(
+    plain = [each for each in operator.differences if not each.key]
+    keys = ", ".join(each.key for each in operator.differences if each.key)
+    found = [
         f"{each.field} {each.actual or '(empty)'} where the values say {each.wanted or '(empty)'}"
-        for each in operator.differences
-    )
+        for each in plain
+    ]
+    found += [f"a `config` whose {keys} is not that of the values"] if keys else []
     managers = (operator.subscription.managers.get(each.field, "") for each in operator.differences)
     outsider = next((each for each in managers if each and not each.startswith(_DEPLOYERS)), "")
-    cause = (
-        f"The field manager {outsider} set that: stop it from doing so."
-        if outsider
-        else "Unless a later revision has replaced these values, Helm 3 has kept what a failed upgrade wrote."
+    message = f"Subscription {operator.name} has {', and '.join(found)}."
+    if outsider:
+        message += f" The field manager {outsider} set that: stop it from doing so."
+    if operator.subscription.managed_by_argo:
+        return f"{message} Argo CD applies the values in its wave, unless `ignoreDifferences` covers them."
+    if not outsider:
+        message += " Helm 3 keeps what a failed upgrade wrote."
+    message += (
+        " To apply the values, upgrade with --force under Helm 3 "
+        "or with --server-side=true --force-conflicts under Helm 4."
     )
+    if keys:
+        return (
+            f"{message} Or copy `config` from the values into the Subscription, and run the Jobs again. "
+            "If it still differs, the values have a field that the API server drops: correct its spelling."
+        )
     # Gentler than --force, which drops others' annotations and fails on a Job that keeps its name.
-    patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in operator.differences}}))
+    patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in plain}}))
     return (
-        f"Subscription {operator.name} has {found}. {cause} To apply the values, upgrade with --force under "
-        "Helm 3 or with --server-side=true --force-conflicts under Helm 4. Or, less drastically, run "
+        f"{message} Or, less drastically, run "
         f"`kubectl patch subscriptions.operators.coreos.com {operator.name} "
         f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch}` "
         "and then run the Jobs again."
@@ -225,7 +238,7 @@ def _resolution_fix(ours: Operator) -> str:
             return f"Correct the values of {name}."
         return (
             f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run "
-            f"`kubectl delete subscriptions.operators.coreos.com {name} -n {namespace}`."
+            f"`kubectl delete subscriptions.operators.coreos.com {shlex.quote(name)} -n {namespace}`."
         )
     for csv in being_replaced(ours):
         return f"That lasts until {csv.name} runs."

@@ -12,15 +12,12 @@ LEAD = "Drift: "
 
 def drift_in(namespace: Namespace, subscription: str, state: State) -> State | None:
     """Takes what `assess` found, and words it for a time when no Job is at work."""
-    differing = next((each for each in state.warnings if each.reason is Reason.PIN_CHANGED), None)
-    if state.phase is Phase.RUNNING and not differing:
+    if state.phase is Phase.RUNNING:
         return None
     ours = namespace.operators.get(subscription)
     pin = (ours.pin if ours else namespace.pins[subscription]).csv
     csvs = ours.csvs if ours else namespace.csvs_of(subscription)
-    if differing:
-        state = State(Phase.DIFFERS, *differing)
-    elif state.phase is Phase.NO_SUBSCRIPTION:
+    if state.phase is Phase.NO_SUBSCRIPTION:
         state = state._replace(message="Its Subscription is gone.")
     elif state.phase is Phase.TO_DOWNGRADE:
         message = "That is newer than the pin. With `allowDowngrade`, the next sync goes back to the pin."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from operators_installer.decision.pacing import HEALTH_REPORT_LAG
 from operators_installer.decision.view import Namespace, Operator, Side, describe
 from operators_installer.kube import fields
-from operators_installer.olm.model import Plan, PlannedCsv, Subscription
+from operators_installer.olm.model import Pin, Plan, PlannedCsv, Subscription
 from operators_installer.olm.versions import parse_version
 
 
@@ -31,7 +31,7 @@ class Blocker(NamedTuple):
     description: str
     operator: Operator | None = None
     must_run_first: bool = False  # its move is permitted, once its present version runs
-    is_new_dependency: bool = False
+    awaited: Pin | None = None  # the pin that has no Subscription yet
 
 
 class Judgement(NamedTuple):
@@ -110,11 +110,11 @@ def _unjudgeable(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> list[Blocke
 
 
 def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Operator]) -> list[Blocker]:
-    """The plan itself would create the Subscription that a foreign pin waits for."""
+    """The plan would install a package whose pin still waits for its Subscription."""
     namespace, blockers = ours.namespace, []
     for csv in plan.csvs:
         pin = namespace.pins.get(csv.package)
-        if not (pin and pin.foreign) or namespace.subscribers(csv.package):
+        if not (pin and pin.manual) or pin.subscription in namespace.operators:
             continue
         source, source_namespace = csv.source
         coming = ours.subscription._replace(
@@ -126,10 +126,11 @@ def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Op
             source_namespace=source_namespace,
         )
         other = Operator(namespace, coming, pin)
-        if move_of(other, csv) not in PERMITTED and not any(
-            may_move(each, csv.package) for each in advancing
-        ):
-            blockers.append(Blocker(describe_blocker(other, describe(csv)), is_new_dependency=True))
+        is_installed = other.installed and other.installed.name == csv.name
+        # OLM's own Subscription would be Automatic, and a second one beside that of the values.
+        is_permitted = pin.foreign and move_of(other, csv) in PERMITTED
+        if not (is_installed or is_permitted or any(may_move(each, csv.package) for each in advancing)):
+            blockers.append(Blocker(describe_blocker(other, describe(csv)), awaited=pin))
     return blockers
 
 

@@ -92,7 +92,7 @@ def _for_neighbour(other: Operator, may_be_raised: bool) -> Proposal | None:
                 other, Cause.BOUND_IS_LEFT_OVER if is_unclaimed else Cause.BOUND_IS_ABANDONED
             )
         return None
-    if other.differences or not guard.can_be_satisfied(other):
+    if not guard.can_be_satisfied(other):
         return None
     # Another wave's operator moves in its own wave.
     ceiling = guard.present_version(other) if other.is_of_this_release else guard.ceiling(other)

@@ -89,6 +89,8 @@ UPDATE_GRACE = 15
 PLAN_SHELF_LIFE = 15
 # A catalog's health report that is later than a plan by more than this tells of a new CatalogSource.
 HEALTH_REPORT_LAG = 120
+# For how long a new CSV may wait for its own certificate. The old one stays if its Secret has another owner.
+CERTIFICATE_WAIT = 60
 # For how long a check must see drift. An operator whose pod has just been moved gets longer.
 DRIFT_AFTER, RESTART_GRACE = 3, 15
 # For how long after new values a scheduled check waits for their Jobs to end.

@@ -138,7 +138,14 @@ def _blocked(ours: Operator, judgement: Judgement) -> State:
     differing = next((each for each in others if each.differences), None)
     if differing:
         return stuck(Reason.PLAN_BLOCKED, f"{blocked} {diagnose.difference(differing)}")
-    if any(each.is_new_dependency for each in blockers):
+    awaited = next((each.awaited for each in blockers if each.awaited), None)
+    if awaited and not awaited.foreign:
+        return stuck(
+            Reason.PLAN_BLOCKED,
+            f"{blocked} Subscription {awaited.subscription} does not exist yet, and OLM takes the newest "
+            f"version of a dependency. Put {awaited.subscription} in an earlier sync wave than {ours.name}.",
+        )
+    if awaited:
         return stuck(
             Reason.PLAN_BLOCKED,
             f"{blocked} OLM takes the newest version of a dependency. Raise that pin, or remove its "

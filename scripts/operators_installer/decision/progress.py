@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision import diagnose, reinstall
+from operators_installer.decision import diagnose, reinstall, rollout
 from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.planning import assess_plans
 from operators_installer.decision.reasons import Reason
@@ -12,7 +12,7 @@ from operators_installer.olm.versions import parse_version
 
 
 def assess_progress(ours: Operator) -> State:
-    for check in (_plan_in_flight, running_at_pin, _being_deleted, _missing_link):
+    for check in (_plan_in_flight, _succeeded_at_pin, _being_deleted, _missing_link):
         if state := check(ours):
             return state
     installed = ours.installed
@@ -31,10 +31,11 @@ def assess_progress(ours: Operator) -> State:
     return state
 
 
-def running_at_pin(ours: Operator) -> State | None:
+def _succeeded_at_pin(ours: Operator) -> State | None:
     csv = ours.installed
     if csv and csv.running and csv.name == ours.pin.csv == ours.subscription.installed_csv:
-        return State(Phase.RUNNING, Reason.INSTALLED, f"{describe(csv)} is installed and running.")
+        running = State(Phase.RUNNING, Reason.INSTALLED, f"{describe(csv)} is installed and running.")
+        return rollout.why_not_running(ours, csv) or running
     return None
 
 

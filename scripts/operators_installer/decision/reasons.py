@@ -18,6 +18,7 @@ class Reason(str, Enum):
     UNPACKING = "Unpacking"
     PLAN_APPROVED = "PlanApproved"
     INSTALLING = "Installing"
+    ROLLING_OUT = "RollingOut"
     DOWNGRADING = "Downgrading"
     REINSTALLING = "Reinstalling"
 
@@ -51,6 +52,7 @@ class Reason(str, Enum):
     REQUIREMENTS_NOT_MET = "RequirementsNotMet"
     PLAN_FAILED = "PlanFailed"
     CSV_FAILED = "CSVFailed"
+    DEPLOYMENT_CHANGED = "DeploymentChanged"
     CSV_ORPHANED = "CSVOrphaned"
     DUPLICATE_SUBSCRIPTION = "DuplicateSubscription"
 
@@ -84,6 +86,7 @@ ROUTINE = frozenset(
         Reason.UNPACKING,
         Reason.PLAN_APPROVED,
         Reason.INSTALLING,
+        Reason.ROLLING_OUT,
         Reason.DOWNGRADING,
         Reason.REINSTALLING,
     }

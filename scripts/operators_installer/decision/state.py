@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from operators_installer.decision import automatic, diagnose, foreign, guard
-from operators_installer.decision.phases import Notice, Phase, State, refused
+from operators_installer.decision.phases import Phase, State, refused
 from operators_installer.decision.planning import pin_version_unknown
-from operators_installer.decision.progress import assess_progress, running_at_pin
+from operators_installer.decision.progress import assess_progress
 from operators_installer.decision.reasons import Reason
 from operators_installer.decision.view import Namespace, Operator
 from operators_installer.decision.warnings import warnings_for
@@ -30,23 +30,11 @@ def assess_in(namespace: Namespace, subscription: str) -> State:
         )
         return State(Phase.NO_SUBSCRIPTION, Reason.WAITING_FOR_SUBSCRIPTION, message)
     if ours.differences:
-        return _differing(ours)
+        return State(Phase.DIFFERS, Reason.PIN_CHANGED, diagnose.difference(ours))
     if not ours.pin.manual:
         return automatic.assess_automatic(ours)
     state = _with_guard(ours, foreign.reassess(ours, assess_progress(ours)))
     return state._replace(warnings=warnings_for(ours, state))
-
-
-def _differing(ours: Operator) -> State:
-    message = diagnose.difference(ours)
-    # The pin may run all the same. But another release's approver would follow the Subscription past it.
-    is_safe = not any(each.is_about_the_pin for each in ours.differences) or (
-        ours.subscription.manual and not ours.neighbours()
-    )
-    running = running_at_pin(ours) if is_safe else None
-    if running:
-        return running._replace(warnings=(Notice(Reason.PIN_CHANGED, message),))
-    return State(Phase.DIFFERS, Reason.PIN_CHANGED, message)
 
 
 def _with_guard(ours: Operator, state: State) -> State:

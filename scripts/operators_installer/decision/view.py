@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
-from operators_installer.olm import names
+from operators_installer.olm import config, names
 from operators_installer.olm.model import (
     Catalog,
     CatalogKey,
@@ -58,10 +59,7 @@ class Difference(NamedTuple):
     field: str
     actual: str
     wanted: str
-
-    @property
-    def is_about_the_pin(self) -> bool:
-        return self.field in ("startingCSV", "installPlanApproval")
+    key: str = ""  # of `config`, for which `actual` and `wanted` are digests
 
 
 class Namespace:
@@ -74,7 +72,7 @@ class Namespace:
         self.plans = sorted(snapshot.plans, key=lambda plan: (plan.generation, plan.name), reverse=True)
         self.groups_if_read = None if snapshot.groups is None else sorted(snapshot.groups)
         originals = sorted((csv for csv in snapshot.csvs if not csv.copied), key=lambda csv: csv.name)
-        self.csvs = [csv for csv in originals if not csv.guard]
+        self.csvs = [self._without_config_values(csv) for csv in originals if not csv.guard]
         self.guards = {csv.name: csv for csv in originals if csv.guard}
 
         self._claims = {
@@ -93,6 +91,13 @@ class Namespace:
         self._subscribers: dict[str, list[Operator]] = defaultdict(list)
         for operator in self.operators.values():
             self._subscribers[operator.package].append(operator)
+
+    def _without_config_values(self, csv: Csv) -> Csv:
+        """Messages quote what OLM says of a CSV that does not run."""
+        if csv.running:
+            return csv
+        hide = partial(config.without_values, configs=[each.config for each in self.subscriptions])
+        return csv._replace(message=hide(csv.message), retrying=hide(csv.retrying))
 
     def package_of(self, csv: Csv | PlannedCsv) -> str:
         """Old CSVs do not state their package; the Subscription that points at one does."""
@@ -348,11 +353,20 @@ def differences(subscription: Subscription, pin: Pin) -> list[Difference]:
         ("source", subscription.source, pin.source),
         ("sourceNamespace", subscription.source_namespace, pin.source_namespace),
     )
-    return [
+    found = [
         Difference(field, actual, wanted)
         for field, actual, wanted in compared
         if wanted is not None and wanted != actual
     ]
+    return found if pin.config is None else found + _config_differences(subscription, dict(pin.config))
+
+
+def _config_differences(subscription: Subscription, wanted: dict[str, str]) -> list[Difference]:
+    actual = config.digests(subscription.config or {})
+    # The Subscription of an older OLM has no such field, and the API server drops it.
+    keys = actual.keys() | (wanted.keys() - {"annotations"})
+    compared = (Difference("config", actual.get(key, ""), wanted.get(key, ""), key) for key in sorted(keys))
+    return [each for each in compared if each.actual != each.wanted]
 
 
 def describe(csv: Csv | PlannedCsv | None) -> str:

@@ -31,12 +31,11 @@ def parse_arguments(argv: list[str]) -> Namespace:
         command.add_argument(
             "--job-namespace", type=_name, help="where this Job is, if not with its operator"
         )
+        for flag in "--release", "--release-namespace":
+            command.add_argument(flag, default="", required=name == "uninstall", help="of the Job's release")
         if name == "uninstall":
             _add_subscription(command)
-            command.add_argument(
-                "--release", required=True, type=_name, help="the Helm release that must own it"
-            )
-            command.add_argument("--release-namespace", required=True, type=_name)
+            command.add_argument("--csv", default="", help="the pin, if it has one")
             continue
         command.add_argument("--runs", default="", metavar="NAME", help="the ConfigMap that must list --run")
         command.add_argument("--runs-namespace", type=_name, help="where that is, if not with each operator")
@@ -100,6 +99,7 @@ def pin_from(arguments: Namespace) -> Pin:
         source_namespace=arguments.source_namespace,
         foreign=arguments.foreign,
         catch_up=getattr(arguments, "approves", None) == names.UPGRADES,
+        config=arguments.config,
     )
 
 
@@ -160,6 +160,7 @@ def _add_operator(command: ArgumentParser, needs_csv: bool) -> None:
     add("--foreign", action="store_true", help="somebody else creates it, and --subscription is its package")
     for field in "channel", "source", "source-namespace":
         add(f"--{field}", help="what the Subscription must have")
+    add("--config", type=_digests, metavar="KEY=DIGEST,...", help="what its config must be")
     add("--version", type=_version, help="the pin's version, for when the catalog does not give it")
     add("--intermediate-upgrades", action="store_true", help="pass through the versions before the pin")
     add(
@@ -199,6 +200,11 @@ def _name(text: str) -> str:
     if not text.strip():
         raise ArgumentTypeError("must not be empty")
     return text
+
+
+def _digests(text: str) -> tuple[tuple[str, str], ...]:
+    pairs = (each.partition("=") for each in text.split(",") if each)
+    return tuple((key, digest) for key, _, digest in pairs)
 
 
 def _count(text: str) -> int:

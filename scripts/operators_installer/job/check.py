@@ -112,6 +112,9 @@ class Check:
         unsynced = list(filter(self._awaits_its_jobs, findings))
         if not (unsynced and self._syncs.has_just_begun()):
             return findings
+        # A child's Subscription can go, or be made again, and the mark of the sync's end goes with it.
+        if any(each.subject.pin.foreign for each in unsynced) and self._syncs.has_ended():
+            return findings
         excuse = "the values were applied a moment ago, and their Jobs have yet to end"
         return [each._replace(excuse=excuse) if each in unsynced else each for each in findings]
 

@@ -94,7 +94,11 @@ class Driver:
         now = self._clock.now()
         due = [each for each in self._proposals if self._due_at(each) <= now]
         if due and isinstance(due[0].action, Approve):
-            return [each for each in due if each.action == due[0].action]
+            signed = due[0].action._replace(release=self._pod.release, run=self._pod.run)
+            approving = (
+                each for each in due if isinstance(each.action, Approve) and each.action.plan == signed.plan
+            )
+            return [each._replace(action=signed) for each in approving]
         by_key = {each.key: each for each in reversed(due) if type(each.action) is type(due[0].action)}
         return list(by_key.values())[::-1]
 

@@ -23,7 +23,7 @@ from operators_installer.job.runs import Runs
 from operators_installer.job.signals import Terminated, raise_on_termination
 from operators_installer.job.syncs import Syncs
 from operators_installer.job.task import AutomaticTask, Pod, Task
-from operators_installer.job.uninstall import Release, uninstall
+from operators_installer.job.uninstall import Uninstall
 from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.service_account import find_service_account
@@ -60,11 +60,11 @@ def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, jo
     job_api = cluster.api(arguments.job_namespace or served[0].namespace, lambda: _PATIENCE_SECONDS)
     labels = ", ".join(f"{each.namespace}/{each.subscription}" for each in served)
     job = OwnJob(job_api, job_name, clock, lambda text: output.log(f"{labels}: {text}"))
+    release = f"{arguments.release_namespace}/{arguments.release}"
     if arguments.command == "uninstall":
         api = cluster.api(arguments.namespace, lambda: _PATIENCE_SECONDS)
-        release = Release(arguments.release, arguments.release_namespace)
-        observer = Observer(cluster, api, clock, Runs(api, "", "", clock), with_plans=False)
-        return uninstall(observer, arguments.subscription, release, job, output)
+        observer = Observer(cluster, api, clock, Runs(api, "", "", clock))
+        return Uninstall(observer, arguments.subscription, arguments.csv, release, clock, output).run(job)
 
     if arguments.command in ("check", "unmark"):
         subjects = _subjects(arguments, cluster, clock, output)
@@ -73,7 +73,8 @@ def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, jo
         syncs = Syncs(job_api, clock, arguments.sync_job, arguments.cron_job)
         return Check(subjects, served[0].run, syncs, bool(arguments.cron_job), clock).run(output)
 
-    pod = Pod(arguments.command == "verify", clock, output, news=[], marks_synced=arguments.mark_synced)
+    is_verifier = arguments.command == "verify"
+    pod = Pod(is_verifier, clock, output, [], arguments.mark_synced, release, served[0].run)
     tasks = _tasks(pod, served, job)
     apis = [cluster.api(namespace, partial(_patience, each, clock)) for namespace, each in tasks.items()]
     observers = _observers(arguments, cluster, apis, clock)

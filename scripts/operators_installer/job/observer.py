@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from operators_installer.decision.pacing import PLAN_SHELF_LIFE
+from operators_installer.decision.pacing import CERTIFICATE_WAIT, PLAN_SHELF_LIFE
 from operators_installer.decision.phases import State
 from operators_installer.decision.state import assess_in
 from operators_installer.decision.view import Lookups, Namespace, NotReadYet
@@ -15,8 +15,9 @@ from operators_installer.job.runs import Runs
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.mirror import Mirror
-from operators_installer.kube.resources import Resource, Write
-from operators_installer.olm import parse
+from operators_installer.kube.resources import DEPLOYMENTS, Resource, Write
+from operators_installer.olm import names, parse
+from operators_installer.olm.deployments import deployment
 from operators_installer.olm.model import Catalog, CatalogKey, Group, Pin, Snapshot
 from operators_installer.olm.packages import read_packages
 from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
@@ -32,16 +33,16 @@ class Observer:
         clock: Clock,
         runs: Runs,
         pins: Sequence[Pin] = (),
-        with_plans: bool = True,
     ) -> None:
         self.cluster, self.api, self.namespace, self.runs = cluster, api, api.namespace, runs
         self._clock, self._pins = clock, tuple(pins)
         self._subscriptions = Mirror(api, SUBSCRIPTIONS, parse.subscription)
         self._plans = Mirror(api, PLANS, parse.plan)
         self._csvs = Mirror(api, CSVS, parse.csv, labelSelector=ORIGINALS_ONLY)
+        self._deployments = Mirror(api, DEPLOYMENTS, deployment, labelSelector=names.OWNER)
         self.mirrors: dict[Resource, Mirror[Any]] = {
             SUBSCRIPTIONS: self._subscriptions,
-            **({PLANS: self._plans} if with_plans else {}),
+            PLANS: self._plans,
             CSVS: self._csvs,
         }
         # What has been read since the last write or wait. Reading it again would tell nothing new.
@@ -53,7 +54,19 @@ class Observer:
 
     def snapshot(self) -> Snapshot:
         watched = self._subscriptions.all(), self._plans.all(), self._csvs.all()
-        return Snapshot(*watched, self._catalogs, self._groups, self._pins, self._old_plans or frozenset())
+        borrowing = (csv for csv in self._csvs.all() if csv.borrows_certificate)
+        new_csvs = (
+            csv.uid for csv in borrowing if self._clock.seconds_since(csv.phase_since) < CERTIFICATE_WAIT
+        )
+        return Snapshot(
+            *watched,
+            catalogs=self._catalogs,
+            groups=self._groups,
+            pins=self._pins,
+            old_plans=self._old_plans or frozenset(),
+            deployments=self._deployments.all(),
+            new_csvs=frozenset(new_csvs),
+        )
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
         """Reads whatever the question needs, and returns its answer."""
@@ -81,13 +94,21 @@ class Observer:
         return self.ask(assess_all)
 
     def catch_up(self) -> None:
+        self._list_what_is_doubted()
+        # Deployments matter only once OLM calls a pin Succeeded, and most approvers end before that.
+        pinned = {pin.csv for pin in self._pins if pin.manual}
+        if any(csv.running and csv.name in pinned for csv in self._csvs.all()):
+            self.mirrors[DEPLOYMENTS] = self._deployments
+            self._list_what_is_doubted()
+        if self._old_plans is None:
+            ages = ((plan.uid, self._clock.seconds_since(plan.created)) for plan in self._plans.all())
+            self._old_plans = frozenset(uid for uid, age in ages if age > PLAN_SHELF_LIFE)
+
+    def _list_what_is_doubted(self) -> None:
         for resource, mirror in self.mirrors.items():
             if mirror.must_list:
                 mirror.list()
                 self.fresh.add(resource)
-        if self._old_plans is None:
-            ages = ((plan.uid, self._clock.seconds_since(plan.created)) for plan in self._plans.all())
-            self._old_plans = frozenset(uid for uid, age in ages if age > PLAN_SHELF_LIFE)
 
     def distrust(self, *resources: Resource) -> bool:
         """Has these kinds, or all, listed again unless they just were: a watch can lag without saying so."""

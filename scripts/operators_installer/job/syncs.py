@@ -12,15 +12,14 @@ from operators_installer.olm import names
 
 class Syncs:
     def __init__(self, api: Api, clock: Clock, jobs: list[str], cron_job: str) -> None:
-        """`cron_job` is the check's own, if it has one."""
+        """`jobs` begins with the approver and the verifier. `cron_job` is the check's own, if it has one."""
         self._api, self._clock, self._jobs, self._cron_job = api, clock, jobs, cron_job
 
     def at_work(self, run: str) -> str:
         """What shows that a sync is working on these operators now, or nothing."""
         for name in self._jobs:
             job = self._find(JOBS, name)
-            ended = {each.get("type") for each in fields.objects(job, "status", "conditions")}
-            if job and not ended & {"Complete", "Failed"}:
+            if job and not _ending(job):
                 return f"Job {name} has not finished"
         cron_job = self._find(CRON_JOBS, self._cron_job)
         if fields.strings(cron_job, "metadata", "annotations").get(names.RUN, run) != run:
@@ -29,11 +28,20 @@ class Syncs:
 
     def has_just_begun(self) -> bool:
         """Helm runs one hook at a time, and Argo CD one wave, so minutes can pass between our Jobs."""
+        return self._clock.seconds_since(_applied(self._find(CRON_JOBS, self._cron_job))) < SYNC_GRACE
+
+    def has_ended(self) -> bool:
+        """By its Jobs alone, for where no Subscription is left to tell. Ask only while none is at work."""
         cron_job = self._find(CRON_JOBS, self._cron_job)
-        managers = fields.objects(cron_job, "metadata", "managedFields")
-        written = [fields.text(each, "time") for each in managers if not each.get("subresource")]
-        applied = max([*written, fields.text(cron_job, "metadata", "creationTimestamp")])
-        return self._clock.seconds_since(applied) < SYNC_GRACE
+        approver, verifier, *_ = (self._find(JOBS, name) for name in self._jobs)
+        managers = (
+            fields.text(each, "manager") for each in fields.objects(cron_job, "metadata", "managedFields")
+        )
+        # Argo CD creates the approver along with the CronJob, and deletes it when the sync has succeeded.
+        if not approver and any(each.startswith("argocd") for each in managers):
+            return True
+        last = approver if _ending(approver) == "Failed" else verifier
+        return fields.text(last, "metadata", "creationTimestamp") >= _applied(cron_job)
 
     def _find(self, resource: Resource, name: str) -> Json | None:
         try:
@@ -42,3 +50,15 @@ class Syncs:
             if error.status == 404:
                 return None
             raise
+
+
+def _ending(job: Json | None) -> str:
+    types = (fields.text(each, "type") for each in fields.objects(job, "status", "conditions"))
+    return next((each for each in types if each in ("Complete", "Failed")), "")
+
+
+def _applied(cron_job: Json | None) -> str:
+    """When a sync last wrote it, as a timestamp."""
+    managers = fields.objects(cron_job, "metadata", "managedFields")
+    written = [fields.text(each, "time") for each in managers if not each.get("subresource")]
+    return max([*written, fields.text(cron_job, "metadata", "creationTimestamp")])

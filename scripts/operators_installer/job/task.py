@@ -29,6 +29,8 @@ class Pod(NamedTuple):
     output: Output
     news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
     marks_synced: bool = False
+    release: str = ""  # NAMESPACE/NAME
+    run: str = ""
 
     @property
     def last_news(self) -> float:

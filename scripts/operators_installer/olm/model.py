@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
+from operators_installer.olm.deployments import Deployment, WantedDeployment
 
 
 class Pin(NamedTuple):
@@ -29,6 +30,7 @@ class Pin(NamedTuple):
     source_namespace: str | None = None
     foreign: bool = False  # somebody else creates the Subscription, so `subscription` is its package
     catch_up: bool = False  # an Automatic operator's upgrades are approved too
+    config: tuple[tuple[str, str], ...] | None = None  # each key of the values' `config`, with its digest
 
     def as_annotations(self) -> dict[str, str]:
         """How a foreign Subscription states this pin. A rule that is at its default is empty."""
@@ -80,6 +82,8 @@ class Subscription(NamedTuple):
     managers: Mapping[str, str]  # who wrote each field of the spec last
     generation: int = 0
     alias: str = ""  # its package, where a pin knows it by that
+    config: Json | None = None
+    created: str = ""  # a timestamp
 
     @property
     def key(self) -> str:
@@ -145,6 +149,10 @@ class Csv(NamedTuple):
     release: str  # orders the bundles of one version
     has_run: bool  # as far back as its history goes
     unfit: str  # a requirement on the cluster itself that is not met
+    created: str = ""  # a timestamp
+    deployments: tuple[WantedDeployment, ...] = ()
+    phase_since: str = ""  # a timestamp
+    borrows_certificate: bool = False  # OLM has made none for its webhooks, as the version before it had one
 
     @property
     def running(self) -> bool:
@@ -164,6 +172,7 @@ class PlannedCsv(NamedTuple):
     is_new_dependency: bool  # the plan brings a Subscription for it
     created: bool
     release: str = ""
+    open_step: str = ""  # the kind and name of the first of its objects that the plan has not applied
 
 
 class Plan(NamedTuple):
@@ -177,6 +186,7 @@ class Plan(NamedTuple):
     message: str
     csvs: tuple[PlannedCsv, ...]
     owner_uids: frozenset[str] = frozenset()  # every Subscription that the namespace had when it was made
+    approved_by: str = ""  # a release, as NAMESPACE/NAME
 
     @property
     def pending(self) -> bool:
@@ -219,6 +229,8 @@ class Snapshot(NamedTuple):
     groups: tuple[Group, ...] | None
     pins: tuple[Pin, ...] = ()  # from the release's values, which outrank what its Subscriptions say
     old_plans: frozenset[str] = frozenset()  # uids of plans that may be older than the catalog's content
+    deployments: tuple[Deployment, ...] | None = None  # None where they are not read, and so not judged
+    new_csvs: frozenset[str] = frozenset()  # uids of those that have only just entered their phase
 
     def with_pin(self, pin: Pin) -> Snapshot:
         others = (each for each in self.pins if each.subscription != pin.subscription)

@@ -38,12 +38,17 @@ GUARD_LABEL = f"{PRODUCT}/guard"
 GUARD_PIN = f"{PRODUCT}/pin"
 GUARD_CEILING = f"{PRODUCT}/ceiling"
 
+# On an InstallPlan, with RUN and PIN.
+APPROVED_BY = f"{PRODUCT}/approved-by"
+
 # On the uninstall Job, for its next pod.
 REMOVING = f"{PRODUCT}/removing"
 
 # OLM's own.
 PROPERTIES = "operatorframework.io/properties"
 COPIED_FROM = "olm.copiedFrom"
+OWNER = "olm.owner"
+SPEC_HASH = "olm.deployment-spec-hash"
 GENERATED_BY = "olm.generated-by"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from operators_installer.kube.fields import embedded, field, number, objects, strings, text
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
+from operators_installer.olm.deployments import wanted_deployments
 from operators_installer.olm.model import Catalog, Channel, Csv, Group, Guard, Plan, PlannedCsv, Subscription
 
 
@@ -52,6 +53,8 @@ def subscription(raw: Json) -> Subscription:
         catalog_changed=text(health.get(source), "lastUpdated"),
         managers=_spec_managers(managers),
         generation=number(raw, "metadata", "generation"),
+        config=config if isinstance(config := field(raw, "spec", "config"), dict) else None,
+        created=text(raw, "metadata", "creationTimestamp"),
     )
 
 
@@ -100,6 +103,16 @@ def csv(raw: Json) -> Csv:
         release=release or text(raw, "spec", "release"),
         has_run=any(each.get("phase") == "Succeeded" for each in history),
         unfit=_describe_requirements([each for each in unmet if _is_about_the_cluster(each)]),
+        created=text(raw, "metadata", "creationTimestamp"),
+        deployments=wanted_deployments(raw),
+        phase_since=text(raw, "status", "lastTransitionTime"),
+        borrows_certificate=_needs_certificate(raw) and not text(raw, "status", "certsLastUpdated"),
+    )
+
+
+def _needs_certificate(raw: Json) -> bool:
+    return bool(
+        objects(raw, "spec", "webhookdefinitions") or objects(raw, "spec", "apiservicedefinitions", "owned")
     )
 
 
@@ -143,6 +156,7 @@ def plan(raw: Json) -> Plan:
         message=text(failure, "message") or text(raw, "status", "message"),
         csvs=_planned_csvs(raw),
         owner_uids=frozenset(text(each, "uid") for each in objects(raw, "metadata", "ownerReferences")),
+        approved_by=strings(raw, "metadata", "annotations").get(names.APPROVED_BY, ""),
     )
 
 
@@ -179,10 +193,23 @@ def _planned_csvs(raw: Json) -> tuple[PlannedCsv, ...]:
             )
             source = text(step, "resource", "sourceName"), text(step, "resource", "sourceNamespace")
         created = text(step, "status") in ("Created", "Present")
+        is_dependency, open_step = name in dependencies, _open_step(steps, name)
         planned.append(
-            PlannedCsv(name, package, version, replaces, source, name in dependencies, created, release)
+            PlannedCsv(name, package, version, replaces, source, is_dependency, created, release, open_step)
         )
     return tuple(planned)
+
+
+def _open_step(steps: list[Json], csv_name: str) -> str:
+    for step in steps:
+        # NotCreated is an optional object whose kind the cluster lacks.
+        if step.get("resolving") == csv_name and step.get("status") not in (
+            "Created",
+            "Present",
+            "NotCreated",
+        ):
+            return f"{text(step, 'resource', 'kind')} {text(step, 'resource', 'name')}"
+    return ""
 
 
 def group(raw: Json) -> Group:

@@ -18,11 +18,15 @@ _OF_THE_RESOLUTION = ("ResolutionFailed", "BundleUnpacking")
 
 class Approve(NamedTuple):
     plan: Plan
+    pins: tuple[str, ...] = ()  # of the release's operators that it moves
+    release: str = ""  # NAMESPACE/NAME
+    run: str = ""
 
     def writes(self) -> list[Write]:
+        record = {names.APPROVED_BY: self.release, names.RUN: self.run, names.PIN: ",".join(self.pins)}
         # The version as a precondition, so that only what was judged is approved.
-        body = {"metadata": {"resourceVersion": self.plan.resource_version}, "spec": {"approved": True}}
-        return [Write("patch", PLANS, self.plan.name, body)]
+        metadata = {"resourceVersion": self.plan.resource_version, "annotations": record}
+        return [Write("patch", PLANS, self.plan.name, {"metadata": metadata, "spec": {"approved": True}})]
 
 
 class Replan(NamedTuple):

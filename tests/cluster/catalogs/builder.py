@@ -35,6 +35,11 @@ class Bundle:
     release: str = ""  # orders the builds of one version; other bundles call this one VERSION-RELEASE
     min_kube_version: str = ""
     deprecated: str = ""  # the catalog's message about this bundle
+    deployments: dict[str, int] = field(default_factory=dict)  # further ones, by name, with their replicas
+    pod: Object = field(default_factory=dict)  # more fields for each pod's spec
+    container: Object = field(default_factory=dict)  # and for its container
+    account: bool = False  # the pods run as a ServiceAccount of their own, with permissions
+    webhook: bool = False  # a validating one that matches nothing, for which OLM makes a certificate
 
 
 @dataclass(frozen=True)
@@ -146,13 +151,41 @@ def _csv_name(package: Package, bundle: Bundle) -> str:
     return bundle.name or f"{package.name}.v{bundle.version.replace('+', '-').lower()}"
 
 
-def _csv(package: Package, bundle: Bundle) -> Object:
-    labels = {"app": package.name}
-    pod = {"containers": [{"name": "operator", "image": bundle.operator_image}]}
-    deployment = {
-        "selector": {"matchLabels": labels},
-        "template": {"metadata": {"labels": labels}, "spec": pod},
+def _deployment(package: Package, bundle: Bundle, name: str, replicas: int | None = None) -> Object:
+    labels = {"app": name}
+    container = {"name": "operator", "image": bundle.operator_image, **bundle.container}
+    pod = {
+        "containers": [container],
+        **bundle.pod,
+        **({"serviceAccountName": package.name} if bundle.account else {}),
     }
+    spec = {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}}
+    return {"name": name, "spec": spec | ({} if replicas is None else {"replicas": replicas})}
+
+
+def _webhook(package: Package) -> Object:
+    rule = {
+        "apiGroups": ["nothing.test"],
+        "apiVersions": ["v1"],
+        "resources": ["nothings"],
+        "operations": ["CREATE"],
+    }
+    return {
+        "type": "ValidatingAdmissionWebhook",
+        "generateName": f"{package.name}.webhooks.example.test",
+        "deploymentName": package.name,
+        "containerPort": 443,
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "rules": [rule],
+    }
+
+
+def _csv(package: Package, bundle: Bundle) -> Object:
+    deployments = [_deployment(package, bundle, package.name)]
+    deployments += [_deployment(package, bundle, *each) for each in bundle.deployments.items()]
+    rules = [{"apiGroups": [""], "resources": ["configmaps"], "verbs": ["get"]}]
+    permissions = [{"serviceAccountName": package.name, "rules": rules}] * bundle.account
     return {
         "apiVersion": "operators.coreos.com/v1alpha1",
         "kind": "ClusterServiceVersion",
@@ -169,8 +202,9 @@ def _csv(package: Package, bundle: Bundle) -> Object:
             ],
             "install": {
                 "strategy": "deployment",
-                "spec": {"deployments": [{"name": package.name, "spec": deployment}]},
+                "spec": {"deployments": deployments, **_those_set(permissions=permissions)},
             },
+            **_those_set(webhookdefinitions=[_webhook(package)] * bundle.webhook),
         },
     }
 

@@ -7,7 +7,7 @@ from tests.model.kube.patches import json_patched, merged
 
 SUBSCRIPTIONS, PLANS, CSVS = "subscriptions", "installplans", "clusterserviceversions"
 GROUPS, SOURCES, EVENTS, JOBS = "operatorgroups", "catalogsources", "events", "jobs"
-CRON_JOBS, CONFIG_MAPS = "cronjobs", "configmaps"
+CRON_JOBS, CONFIG_MAPS, DEPLOYMENTS = "cronjobs", "configmaps", "deployments"
 
 
 class Refusal(Exception):
@@ -134,8 +134,10 @@ class Store:
         return result
 
     def _collect_garbage(self, namespace):
-        living = {each["metadata"]["uid"] for each in self.list(SUBSCRIPTIONS, namespace)}
-        for kind in PLANS, CSVS:
+        living = {
+            each["metadata"]["uid"] for kind in (SUBSCRIPTIONS, CSVS) for each in self.list(kind, namespace)
+        }
+        for kind in PLANS, CSVS, DEPLOYMENTS:
             for item in self.list(kind, namespace):
                 owners = {each["uid"] for each in item["metadata"].get("ownerReferences", [])}
                 if owners and not owners & living:

@@ -1,8 +1,9 @@
 """The controller that takes a CSV through its phases. Its operator starts as its image's name says."""
 
 from tests.cluster.node.images import start_delay
-from tests.model.kube.store import CSVS, is_deleting, key_of, name_of, status_of
+from tests.model.kube.store import CSVS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
 from tests.model.kube.timeline import WorkQueue
+from tests.model.olm.deployments import Deployments
 
 FINALIZER = "operators.coreos.com/csv-cleanup"
 HISTORY = 20
@@ -20,7 +21,9 @@ class CsvController:
         self._timeline, self._store, self._random, self._incomplete = timeline, store, random, incomplete
         self._queue = WorkQueue(timeline, self._sync, workers=2)
         self._ready_at, self._timeout_at = {}, {}
+        self.deployments, self.is_paused = Deployments(store), False
         store.watch(CSVS, self._sync_relatives)
+        store.watch(SUBSCRIPTIONS, self._sync_installed)
 
     def successor(self, csv):
         csvs = self._store.list(CSVS, key_of(csv)[0])
@@ -33,8 +36,15 @@ class CsvController:
         for each in filter(None, (csv, self._predecessor(csv), self.successor(csv))):
             self._queue.add(*key_of(each))
 
+    def _sync_installed(self, subscription):
+        csv = self._store.find(CSVS, key_of(subscription)[0], status_of(subscription).get("installedCSV"))
+        if csv and status_of(csv).get("phase") == "Succeeded" and self.deployments.are_outdated(csv):
+            self._queue.add(*key_of(csv))
+
     def _sync(self, namespace, name):
         yield self._random.uniform(0.02, 0.2)
+        while self.is_paused:
+            yield 1
         csv = self._store.find(CSVS, namespace, name)
         if not csv:
             return
@@ -61,6 +71,7 @@ class CsvController:
                 self._deploy(csv)
                 return "Installing", "InstallSucceeded", "waiting for install components to report healthy"
             case "Installing" | "Failed" if self._timeline.now >= self._ready_at[csv["metadata"]["uid"]]:
+                self.deployments.roll_out(csv)
                 return "Succeeded", "InstallSucceeded", "install strategy completed with no errors"
             case "Installing" if self._timeline.now >= self._timeout_at[csv["metadata"]["uid"]]:
                 return "Failed", "InstallCheckFailed", "install timeout"
@@ -70,6 +81,8 @@ class CsvController:
                 return "Pending", "NeedsReinstall", WAITING
             case "Succeeded" if successor:
                 return "Replacing", "BeingReplaced", f"being replaced by csv: {name_of(successor)}"
+            case "Succeeded" if self.deployments.are_outdated(csv):
+                return "InstallReady", "ComponentUnhealthy", "installing: deployment changed"
             # Nothing else leads out of Replacing, also when the successor has been deleted.
             case "Replacing" if (
                 not previous and successor and status_of(successor).get("phase") == "Succeeded"
@@ -79,6 +92,7 @@ class CsvController:
 
     def _deploy(self, csv):
         uid, now, delay = csv["metadata"]["uid"], self._timeline.now, seconds_to_start(csv)
+        self.deployments.apply(csv)
         self._ready_at.setdefault(uid, now + delay)
         self._timeout_at[uid] = now + INSTALL_TIMEOUT
         self._queue.add_after(min(max(self._ready_at[uid] - now, 0), INSTALL_TIMEOUT), *key_of(csv))

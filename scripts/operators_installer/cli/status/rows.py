@@ -224,7 +224,9 @@ def _with_missed_values(row: Row, operator: Operator, explanation: str) -> Row:
     if row.standing.reason == GUARD_HOLDS_AUTOMATIC and operator.pin.manual:
         message = f"Only the guard {row.guard} keeps the operator where it is. {explanation}"
         return row._replace(standing=row.standing._replace(message=message))
-    if row.standing.reason == Reason.PIN_CHANGED or any(each.is_about_the_pin for each in differences):
+    if row.standing.reason == Reason.PIN_CHANGED or any(
+        each.field in ("startingCSV", "installPlanApproval") for each in differences
+    ):
         return row._replace(standing=Standing("Blocked", *note))
     return _with_warning(row, note)
 

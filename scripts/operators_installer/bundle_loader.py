@@ -1,26 +1,14 @@
-"""Stands in for the package when the code comes from ConfigMaps. Any Python 3 must be able to parse it."""
+"""Imports the package from the sources that bundle_command.py has checked. Any Python 3 must parse it."""
 
 import importlib
-import os
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-try:
-    import bz2
-except ImportError:
-    sys.stderr.write("This Python lacks bz2: set installPlanApproverAndVerifyJobsImage to another image.\n")
-    sys.exit(2)
-
 
 class Bundle:
-    def __init__(self, folder: str) -> None:
-        packed = b""
-        for part in sorted(name for name in os.listdir(folder) if name.startswith("code.bz2.")):
-            with open(os.path.join(folder, part), "rb") as file:
-                packed += file.read()
-        sections = bz2.decompress(packed).decode().split("\f# ")[1:]
-        self.sources = dict(section.split("\n", 1) for section in sections)
+    def __init__(self, sources: "dict[str, str]") -> None:
+        self.sources = sources
 
     def path(self, name: str) -> str:
         stem = name.replace(".", "/")
@@ -41,6 +29,6 @@ class Bundle:
         return self.sources[self.path(name)]
 
 
-if __name__ == "__main__":
-    sys.meta_path.insert(0, Bundle(os.path.dirname(os.path.abspath(__file__))))
+def start(sources: "dict[str, str]") -> None:
+    sys.meta_path.insert(0, Bundle(sources))
     importlib.import_module("operators_installer.__main__")

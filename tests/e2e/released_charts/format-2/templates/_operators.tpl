@@ -1,0 +1,139 @@
+{{/* Sets `operators`, a list, and `operatorsIn`, the same by namespace. */}}
+{{- define "operators-installer.resolveOperators" -}}
+{{- include "operators-installer.checkKeys" (dict "keys" (.Values.operatorDefaults | default dict) "path" "operatorDefaults") -}}
+{{- $operators := list -}}
+{{- $operatorsIn := dict -}}
+{{- $paths := dict -}}
+{{- range $key, $own := .Values.operators -}}
+  {{- if not (kindIs "invalid" $own) -}}
+    {{- $path := printf (ternary "operators[%v]" "operators.%v" (kindIs "slice" $.Values.operators)) $key -}}
+    {{- $operator := dict -}}
+    {{- include "operators-installer.checkKeys" (dict "keys" $own "path" $path) -}}
+    {{- include "operators-installer.applyValues" (list $operator $.Values.operatorDefaults $own) -}}
+    {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
+    {{- include "operators-installer.completeOperator" (list $operator $.Release.Namespace) -}}
+
+    {{- $id := printf "%s/%s" $operator.namespace $operator.name -}}
+    {{- if hasKey $paths $id -}}
+      {{- fail (printf "%s.name: %s is already %s. A namespace has one Subscription for each package: remove one of them." $path $id (get $paths $id)) -}}
+    {{- end -}}
+    {{- $_ := set $paths $id $path -}}
+    {{- $operators = append $operators $operator -}}
+    {{- include "operators-installer.addTo" (list $operatorsIn $operator.namespace $operator) -}}
+  {{- end -}}
+{{- end -}}
+{{- $_ := set .resolved "operators" $operators -}}
+{{- $_ := set .resolved "operatorsIn" $operatorsIn -}}
+{{- end -}}
+
+{{/* Fills an operator with the chart's defaults, and then with each layer of values. Takes (list operator layers...). */}}
+{{- define "operators-installer.applyValues" -}}
+{{- $operator := first . -}}
+{{- $defaults := dict
+  "installPlanApproverRetries" 10
+  "installPlanVerifierRetries" 10
+  "startupGraceSeconds" 300
+  "attemptSeconds" 10
+  "automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit" 10
+  "automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement" 5
+  "createSubscription" true
+  "selfRepair" true -}}
+{{- /* Not `merge` or `default`, which take false and 0 for unset. */ -}}
+{{- range $layer := prepend (rest .) $defaults -}}
+  {{- range $key, $value := $layer | default dict -}}
+    {{- if eq (toString $value) "" -}}
+      {{- /* As in `--set key=`: back to the chart's own default. */ -}}
+      {{- $_ := set $operator $key (get $defaults $key) -}}
+    {{- else if not (kindIs "invalid" $value) -}}
+      {{- $_ := set $operator $key $value -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Gives an operator's values one form each, and adds what follows from them. Takes (list operator releaseNamespace). */}}
+{{- define "operators-installer.completeOperator" -}}
+{{- $operator := first . -}}
+{{- range $key := list "namespace" "channel" "source" "sourceNamespace" "csv" "version" "rerunToken" -}}
+  {{- $_ := set $operator $key (include "operators-installer.text" (index $operator $key)) -}}
+{{- end -}}
+{{- $wave := get ($operator.annotations | default dict) "argocd.argoproj.io/sync-wave" -}}
+{{- $_ := set $operator "wave" (include "operators-installer.text" $wave | default "-40") -}}
+{{- $_ := set $operator "namespace" ($operator.namespace | default (last .)) -}}
+{{- $_ := set $operator "foreign" (not $operator.createSubscription) -}}
+{{- $_ := set $operator "pinned" (or $operator.foreign (eq $operator.installPlanApproval "Manual")) -}}
+{{- $_ := set $operator "holdAtPin" (and $operator.pinned $operator.holdAtPin) -}}
+{{- $_ := set $operator "allowUpgradesOf" ($operator.allowUpgradesOf | default list | toStrings) -}}
+
+{{- $spec := pick $operator "name" "channel" "source" "sourceNamespace" "installPlanApproval" -}}
+{{- $_ := set $spec "startingCSV" $operator.csv -}}
+{{- with $operator.config -}}
+  {{- $_ := set $spec "config" . -}}
+{{- end -}}
+{{- $_ := set $operator "spec" (ternary dict $spec $operator.foreign) -}}
+
+{{- include "operators-installer.addFlags" $operator -}}
+{{- if $operator.pinned -}}
+  {{- include "operators-installer.addBudgets" $operator -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Sets an operator's `flags`: what any Job of its namespace is told about it. A switch that is off is left out. */}}
+{{- define "operators-installer.addFlags" -}}
+{{- $flags := dict "namespace" .namespace "subscription" .name -}}
+{{- if .foreign -}}
+  {{- $_ := set $flags "foreign" true -}}
+{{- else -}}
+  {{- range $flag, $value := dict "channel" .channel "source" .source "source-namespace" .sourceNamespace -}}
+    {{- $_ := set $flags $flag $value -}}
+  {{- end -}}
+{{- end -}}
+{{- if .pinned -}}
+  {{- range $flag, $value := dict
+    "csv" .csv
+    "version" .version
+    "intermediate-upgrades" .automaticIntermediateManualUpgrades
+    "allow-upgrades-of" .allowUpgradesOf
+    "hold-at-pin" .holdAtPin
+    "no-self-repair" (not .selfRepair)
+    "allow-downgrade" .allowDowngrade
+    "allow-reinstall" .allowReinstall -}}
+    {{- if $value -}}
+      {{- $_ := set $flags $flag $value -}}
+    {{- end -}}
+  {{- end -}}
+{{- else -}}
+  {{- $_ := set $flags "automatic" true -}}
+{{- end -}}
+{{- $_ := set . "flags" $flags -}}
+{{- end -}}
+
+{{/* Sets an operator's `budgets`: for each role, the flags for waiting, and the limits that it needs of the Job. */}}
+{{- define "operators-installer.addBudgets" -}}
+{{- $limit := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit | atoi -}}
+{{- $increment := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement | atoi -}}
+{{- $budgets := dict -}}
+{{- range $role, $prefix := dict "approver" "installPlanApprover" "verifier" "installPlanVerifier" -}}
+  {{- $loop := get $ (print $prefix "WaitLoopInsideJob") -}}
+  {{- $retries := get $ (print $prefix "Retries") | include "operators-installer.text" | atoi -}}
+  {{- $deadline := get $ (print $prefix "ActiveDeadlineSeconds") | include "operators-installer.seconds" -}}
+  {{- $flags := dict "retries" (toString $retries) -}}
+  {{- $budget := dict "flags" $flags "loop" $loop "backoffLimit" $retries "deadline" (atoi $deadline) -}}
+  {{- if $deadline -}}
+    {{- $_ := set $flags "deadline" $deadline -}}
+  {{- end -}}
+  {{- if $loop -}}
+    {{- $_ := set $flags "wait-loop" true -}}
+    {{- /* Only a crash needs a second pod. */ -}}
+    {{- $_ := set $budget "backoffLimit" 1 -}}
+    {{- if $budget.deadline -}}
+      {{- $_ := set $budget "deadline" (include "operators-installer.seconds" $.startupGraceSeconds | atoi | add $budget.deadline) -}}
+    {{- end -}}
+  {{- else -}}
+    {{- $_ := set $flags "attempt-seconds" (include "operators-installer.seconds" $.attemptSeconds) -}}
+    {{- $_ := set $flags "step-seconds" (div (mul $increment $limit (sub $limit 1)) 2 | toString) -}}
+  {{- end -}}
+  {{- $_ := set $budgets $role $budget -}}
+{{- end -}}
+{{- $_ := set . "budgets" $budgets -}}
+{{- end -}}

@@ -1,0 +1,146 @@
+{{/* These take a dict of root, job, namespace and annotations. */}}
+
+{{- define "operators-installer.permissionMetadata" -}}
+metadata:
+  name: {{ .job.account }}
+  namespace: {{ toJson .namespace }}
+  labels:
+    {{- get .root.resolved.labels .job.role | nindent 4 }}
+  annotations:
+    {{- .annotations | nindent 4 }}
+{{- end -}}
+
+{{- define "operators-installer.account" -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "operators-installer.permissionMetadata" . }}
+{{- end -}}
+
+{{- define "operators-installer.binding" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "operators-installer.permissionMetadata" . }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .job.account }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .job.account }}
+    namespace: {{ toJson .job.namespace }}
+{{- end -}}
+
+{{/* What one Job may do in one namespace: only what its operators there need, by name where Kubernetes allows that. */}}
+{{- define "operators-installer.role" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "operators-installer.permissionMetadata" . }}
+rules:
+{{- with get .job.served .namespace }}
+  {{- if eq $.job.role "uninstall" }}
+    {{- include "operators-installer.uninstallRules" (first .) | nindent 2 }}
+  {{- else }}
+    {{- include "operators-installer.watchAndReportRules" . | nindent 2 }}
+  {{- end }}
+  {{- if eq $.job.role "approver" }}
+    {{- include "operators-installer.approveRules" (dict "served" . "all" (get $.root.resolved.operatorsIn $.namespace)) | nindent 2 }}
+  {{- end }}
+{{- end }}
+{{- if and .job.needsOwnJob (eq .namespace .job.namespace) }}
+  {{- /* To know its last attempt. The uninstall also notes there what is left to remove. */}}
+  - apiGroups: [batch]
+    resources: [jobs]
+    resourceNames: [{{ .job.name }}]
+    verbs: [get{{ if eq .job.role "uninstall" }}, patch{{ end }}]
+{{- end }}
+{{- if and .job.syncJobs (eq .namespace .job.namespace) }}
+  {{- /* To tell a sync from drift. */}}
+  - apiGroups: [batch]
+    resources: [jobs{{ if eq .job.role "check" }}, cronjobs{{ end }}]
+    resourceNames: {{ append .job.syncJobs .job.name | toJson }}
+    verbs: [get]
+{{- end }}
+{{- end -}}
+
+{{/* Takes the operators that the Job serves in the namespace. */}}
+{{- define "operators-installer.watchAndReportRules" -}}
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions, installplans, clusterserviceversions]
+  verbs: [list, watch]
+- apiGroups: [operators.coreos.com]
+  resources: [operatorgroups]
+  verbs: [list]
+- apiGroups: [packages.operators.coreos.com]
+  resources: [packagemanifests]
+  verbs: [list]
+{{- /* For annotations and the Pinned condition. A foreign Subscription may have any name. */}}
+{{- $foreign := false }}
+{{- range . }}
+  {{- $foreign = or $foreign .foreign }}
+{{- end }}
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions, subscriptions/status]
+  {{- if not $foreign }}
+  resourceNames:
+    {{- range . }}
+    - {{ toJson .name }}
+    {{- end }}
+  {{- end }}
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+{{- end -}}
+
+{{/* Takes a dict of two lists of the namespace's operators: served, and all of the release. */}}
+{{- define "operators-installer.approveRules" -}}
+{{- $replans := false -}}
+{{- $reinstalls := false -}}
+{{- $holds := false -}}
+{{- range .served -}}
+  {{- $replans = or $replans .selfRepair .holdAtPin (and .pinned .allowDowngrade) -}}
+  {{- $reinstalls = or $reinstalls (and .pinned (or .allowDowngrade .allowReinstall)) -}}
+  {{- $holds = or $holds .holdAtPin -}}
+{{- end -}}
+- apiGroups: [operators.coreos.com]
+  resources: [installplans]
+  verbs: [patch{{ if $replans }}, delete{{ end }}]
+{{- /* Even with holdAtPin off, since switching it off must remove the guard. */}}
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  {{- if not $reinstalls }}
+  resourceNames:
+    {{- range .served }}
+    - {{ include "operators-installer.guardName" .name | toJson }}
+    {{- end }}
+  {{- end }}
+  verbs: [delete]
+{{- if $holds }}
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  verbs: [create]
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  resourceNames:
+    {{- range .all }}
+    {{- if .holdAtPin }}
+    - {{ include "operators-installer.guardName" .name | toJson }}
+    {{- end }}
+    {{- end }}
+  verbs: [patch]
+{{- end }}
+{{- end -}}
+
+{{/* Takes the operator. */}}
+{{- define "operators-installer.uninstallRules" -}}
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions, clusterserviceversions]
+  verbs: [list, watch]
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions]
+  resourceNames: [{{ toJson .name }}]
+  verbs: [delete]
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  verbs: [delete]
+{{- end -}}
