@@ -54,6 +54,13 @@ def test_says_when_the_record_cannot_be_read(fake):
     assert "a deleted Subscription" in check(fake)[2]
 
 
+def test_the_check_says_when_a_release_has_no_record(fake):
+    sync(fake, {**DEMO, "operatorGroups": [{}]}, "argocd")
+    delete(fake, "subscriptions", "demo")
+    assert "a deleted Subscription can go unnoticed" in check(fake)[2]
+    assert fake.run("status").err == ""
+
+
 @pytest.mark.parametrize(("status", "code"), [("uninstalled", 0), ("pending-install", 1), ("failed", 1)])
 def test_the_releases_state_counts(fake, status, code):
     sync(fake, DEMO, status=status)

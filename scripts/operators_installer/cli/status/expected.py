@@ -77,6 +77,11 @@ class Expected:
         if unread:
             listed = ", ".join(map(str, unread))
             yield f"cannot read Helm's record of release {listed}, so {_UNNOTICED}. {HOW_TO_READ}"
+        elif is_check and None in self._marked:
+            yield (
+                "a release here has no record of Helm's, as under Argo CD, so a deleted Subscription can go "
+                "unnoticed. `checkSchedule` notices that."
+            )
         elif is_check and not (self._releases.is_complete or self._listed_by):
             yield f"cannot read Helm's records in all namespaces, so {_UNNOTICED}. {HOW_TO_READ}"
 
