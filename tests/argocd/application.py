@@ -30,7 +30,7 @@ class Application:
     def commit_to_parent(self, **values):
         self._revision = self._repository.commit({"operators-installer": values})
 
-    def create(self, path=CHART_PATH, sync_policy=None):
+    def create(self, path=CHART_PATH, sync_policy=None, namespace=None):
         source = {"repoURL": self._repository.url, "targetRevision": "main", "path": path}
         self._api.create(
             {
@@ -39,7 +39,10 @@ class Application:
                 "metadata": {"name": self.name, "namespace": NAMESPACE},
                 "spec": {
                     "project": "default",
-                    "destination": {"server": "https://kubernetes.default.svc", "namespace": self.name},
+                    "destination": {
+                        "server": "https://kubernetes.default.svc",
+                        "namespace": namespace or self.name,
+                    },
                     "source": {**source, "helm": {"valueFiles": [f"/{VALUES_FILE}"]}},
                     "syncPolicy": sync_policy or {},
                 },

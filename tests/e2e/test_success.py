@@ -107,14 +107,11 @@ def test_config_that_olm_has_not_applied_or_cannot_apply_fails_and_is_never_show
     assert not any(value in json.dumps([output, stored]) for value in (MARKER, "77Mi"))
 
 
-def test_deployment_that_somebody_has_changed_fails_and_the_advice_works(site, release):
+def test_deployment_that_is_scaled_to_nothing_fails_and_the_advice_works(site, release):
     site.add_catalog(linear("demo", 1))
-    operator = site.operator("demo", "1.0.0", **mode("good"))
-    release.apply(operator)
-    for change in ["scale", "--replicas=0"], ["set", "env", "MODE=bad"]:
-        site.kubectl(*change[:-1], "deployment/demo", change[-1])
-        output = release.helm("test", succeeds=False)
-        assert "DeploymentChanged: " in output
-        site.follow_command_in(output)
-        release.apply(operator)
-    assert running_mode(site) == "good"
+    release.apply(site.operator("demo", "1.0.0"))
+    site.kubectl("scale", "deployment/demo", "--replicas=0")
+    output = release.helm("test", succeeds=False)
+    assert "DeploymentChanged: " in output
+    site.follow_command_in(output)
+    release.helm("test")

@@ -1,5 +1,6 @@
 """examples/flux on real Flux. An install takes long, so each test goes on from its own with more steps."""
 
+from operators_installer.cli.main import main
 from tests.cluster import wait_until
 
 FIRST, BETWEEN, RAISED = (f"cert-manager.v{version}" for version in ("1.16.5", "1.17.0", "1.18.0"))
@@ -51,8 +52,9 @@ def test_install_comes_before_its_custom_resource_and_drift_is_corrected(site, o
     assert operators.revisions() == [1]
 
 
-def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, operators):
+def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, operators, capsys):
     (operator,) = operators.spec["values"]["operators"]
+    operators.spec["targetNamespace"] = site.namespace  # which is not where Flux keeps Helm's record
     operators.apply()
     operators.assert_becomes_ready()
 
@@ -73,12 +75,21 @@ def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, op
     assert site.guard_range("cert-manager") == "<=1.18.0"
     assert_no_permission_is_left(site)
 
+    check = ["--kubeconfig", site.cluster.env["KUBECONFIG"], "status", "-n", site.namespace, "--check"]
+    assert main(check) == 0
+    site.api.delete("Subscription", "cert-manager", site.namespace)
+    assert main(check) == 1
+    assert "SubscriptionMissing" in capsys.readouterr().out
+
 
 def test_install_retry_uninstalls_first_and_adopts_the_running_operator(home, site, operators):
     values = operators.spec["values"]
     operators.spec["install"] = {"remediation": {"retries": 1}}
+    # Flux takes this group over, and its uninstall must leave it.
+    home.add_group(home.namespace)
+    (found,) = home.list("OperatorGroup")
+    values["operatorGroups"].append({"name": home.namespace, "targetOwnNamespace": True})
     # Each attempt fails on this one, in a wave that starts once cert-manager runs.
-    home.add_group()
     late_wave = {"argocd.argoproj.io/sync-wave": "-5"}
     mistyped = {"csv": "other.v1.0.9", "installPlanApproverActiveDeadlineSeconds": 2}
     values["operators"].append(
@@ -91,6 +102,7 @@ def test_install_retry_uninstalls_first_and_adopts_the_running_operator(home, si
     assert operators.condition("Stalled")["reason"] == "RetriesExceeded"
     assert "UninstallSucceeded" in operators.event_reasons()
     assert operators.status()["installFailures"] == 2
+    assert [each["metadata"]["uid"] for each in home.list("OperatorGroup")] == [found["metadata"]["uid"]]
     assert "CSVAdopted" in site.event_reasons("cert-manager")
     assert site.status("cert-manager")["installedCSV"] == FIRST
     assert site.guard_range("cert-manager") == "<=1.16.5"

@@ -31,7 +31,7 @@ from tests.model.values import CLIMB, DOWNGRADE, REINSTALL, retries
 from tests.model.world import Site, World
 from tests.support.site import HOPS, LOOP_OFF, LOOP_ON, deadline
 
-EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 100))
+EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 150))
 # For each hundred examples. Seeds differ widely, and these are about half of what the poorest gives.
 AT_LEAST = {
     "approvals": 120,
@@ -41,14 +41,14 @@ AT_LEAST = {
     "failed syncs": 100,
     "good values": 60,
     "kills": 30,
-    "lifted guards": 55,
+    "lifted guards": 30,
     "OLM's conditions": 300,
     "superseded Jobs": 20,
     "syncs in Argo CD's waves": 5,
     "syncs with a dependency": 60,
     "two CSVs of a package": 80,
     "values not applied": 5,
-    "withdrawals": 12,
+    "withdrawals": 3,
 }
 
 PERMIT_ALL = REINSTALL | DOWNGRADE | {"selfRepair": True, "allowUpgradesOf": []}

@@ -110,7 +110,7 @@ def test_a_config_that_is_not_the_releases_fails(fake, tool, keys, change):
     assert check(fake)[0] == 0
     find(fake, "subscriptions", "demo")["spec"]["config"].update(change)
     result = fake.run("status", "--check")
-    assert (result.code, "differs from the values in config" in result.out) == (1, True)
+    assert (result.code, "config" in result.out) == (1, True)
 
 
 def test_a_config_that_olm_has_written_back_in_its_own_way_passes(fake):

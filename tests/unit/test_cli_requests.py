@@ -155,13 +155,13 @@ def test_all_three_commands_only_read(fake):
     assert {method for method, _ in fake.requests} == {"GET"}
 
 
-def test_status_of_many_namespaces_takes_six_requests(fake):
+def test_status_of_many_namespaces_takes_seven_requests(fake):
     for index in range(30):
         fake.add_package(f"p{index}")
         fake.install(f"p{index}", "1.0.0", namespace=f"n{index}")
     rows = json.loads(fake.run("status", "-A", "-o", "json").out)["subscriptions"]
     assert [(row["state"], row["newest"][-6:]) for row in rows] == [("Ready", "v1.3.0")] * 31
-    assert len(fake.requests) == 6
+    assert len(fake.requests) == 7
     assert any("clusterserviceversions?labelSelector=%21olm.copiedFrom" in path for _, path in fake.requests)
 
 

@@ -47,7 +47,7 @@ def test_a_marker_goes_through_every_output(fake, tool, phase):
     ]
     said = "".join(each.out + each.err for each in results) + fake.run("export").err
     assert MARKER not in said
-    for phrase in "change config", f"change {EXTRA_ENV}", "values in config", "variable HTTPS_PROXY":
+    for phrase in "change config", f"change {EXTRA_ENV}", "a `config` whose", "variable HTTPS_PROXY":
         assert phrase in said
     assert ("Invalid value: (hidden): too long" in said) == (phase == "Failed")
 

@@ -156,3 +156,19 @@ def test_colour_only_on_a_terminal_and_never_from_the_cluster(fake, monkeypatch)
     assert fake.run("status").out == piped.replace("Blocked", "\x1b[31mBlocked\x1b[0m")
     monkeypatch.setenv("NO_COLOR", "1")
     assert fake.run("status").out == piped
+
+
+@pytest.mark.parametrize("manual", [True, False], ids=["pinned", "Automatic"])
+def test_check_fails_on_a_deployment_that_is_scaled_to_nothing(fake, manual):
+    fake.install("demo", "1.3.0", manual=manual)
+    (csv,) = (item for kind, item in fake.items if kind == "clusterserviceversions")
+    csv["spec"]["install"] = {"spec": {"deployments": [{"name": "a;b", "spec": {}}]}}
+    metadata = {"name": "a;b", "labels": {"olm.owner": "demo.v1.3.0"}}
+    fake.add("deployments", {"metadata": metadata, "spec": {"replicas": 0}})
+    found = row(fake)
+    assert (found["state"], found["reason"]) == ("Blocked", "DeploymentChanged")
+    assert "kubectl scale deployment 'a;b' -n ops --replicas=1" in found["message"]
+    assert fake.run("status", "--check").code == 1
+
+    fake.failures["deployments"] = 403
+    assert "you may not list deployments" in fake.run("status").err

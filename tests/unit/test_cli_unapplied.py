@@ -79,11 +79,9 @@ def assert_status_tells(fake, *phrases, read=row):
 
 def assert_plan_promises_nothing(fake):
     verdict = plan(fake, operator("1.0.0"))
-    (warning,) = verdict["warnings"]
-    assert (verdict["action"], verdict["changes"]) == ("nothing", [])
-    assert warning.startswith("PinChanged: A plain upgrade will not apply")
-    assert NOT_APPLIED in warning
-    assert FLAG in warning
+    assert (verdict["reason"], verdict["changes"], verdict["warnings"]) == ("PinChanged", [], [])
+    assert NOT_APPLIED in verdict["message"]
+    assert FLAG in verdict["message"]
 
 
 def test_just_after_the_failed_upgrade(fake):
@@ -99,15 +97,6 @@ def test_after_the_values_went_back(fake, history):
     install(fake, BAD, *history)
     assert_status_tells(fake, NOT_APPLIED)
     assert_plan_promises_nothing(fake)
-
-
-def test_beside_a_neighbour_the_jobs_will_refuse(fake):
-    install(fake, BAD, ("deployed", GOOD), ("failed", BAD))
-    fake.add_package("other")
-    fake.install("other", "1.3.0")
-    verdict = plan(fake, operator("1.0.0"))
-    assert (verdict["reason"], verdict["warnings"]) == ("PinChanged", [])
-    assert FLAG in verdict["message"]
 
 
 def test_only_what_goes_back_is_missed(fake):
@@ -140,17 +129,24 @@ def test_status_names_a_subscription_that_its_release_no_longer_has(fake):
     ("kept", "phrase"),
     [
         (rendered(channel="fast"), "has channel fast where the values say stable"),
-        (rendered(config={"env": [{"name": "A"}]}), "differs from the values in config."),
-        (rendered(annotations={"hold-at-pin": "true"}), "differs from the values in holdAtPin."),
+        (rendered(config={"env": [{"name": "A"}]}), "has a `config` whose env is not"),
         (rendered(channel="fast", annotations={"hold-at-pin": "true"}), "upgrade also applies holdAtPin."),
     ],
 )
-def test_with_the_right_pin_it_is_a_warning(fake, kept, phrase):
+def test_the_right_pin_does_not_excuse_the_rest_of_the_spec(fake, kept, phrase):
+    install(fake, kept, ("failed", kept), ("deployed", GOOD))
+    assert_status_tells(fake, phrase)
+    verdict = plan(fake, operator("1.0.0"))
+    assert (verdict["action"], verdict["reason"]) == ("refused", "PinChanged")
+
+
+def test_a_rule_that_is_missed_is_a_warning_as_the_jobs_go_by_the_values(fake):
+    kept = rendered(annotations={"hold-at-pin": "true"})
     install(fake, kept, ("failed", kept), ("deployed", GOOD))
     found, verdict = row(fake), plan(fake, operator("1.0.0"))
     assert (found["state"], verdict["action"]) == ("Ready", "nothing")
     for (warning,) in [each["message"] for each in found["warnings"]], verdict["warnings"]:
-        assert phrase in warning
+        assert "differs from the values in holdAtPin." in warning
         assert FLAG in warning
 
 
@@ -248,7 +244,7 @@ def test_any_number_of_releases_take_one_request_and_their_jobs_another(fake):
         marks = {"meta.helm.sh/release-name": f"r{index}", "meta.helm.sh/release-namespace": f"n{index}"}
         live["metadata"]["annotations"].update(marks)
     assert fake.run("status", "-A").code == 0
-    assert [path.partition("?")[0] for _, path in fake.requests[5:]] == [
+    assert [path.partition("?")[0] for _, path in fake.requests[6:]] == [
         "/api/v1/secrets",
         "/apis/batch/v1/jobs",
     ]

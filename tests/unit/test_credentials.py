@@ -122,7 +122,7 @@ def test_a_password_in_a_url_is_not_shown(fake, cluster, phrase):
 def test_a_password_in_the_servers_url_does_not_go_to_the_proxy(fake):
     fake.write("kubeconfig", kubeconfig(f"http://me:{MARKER}@127.0.0.1:1/prefix", **{"proxy-url": fake.url}))
     assert fake.run("status").code == 0
-    assert fake.requests[-1][1].startswith("http://127.0.0.1:1/prefix/apis/")
+    assert fake.requests[-1][1].startswith("http://127.0.0.1:1/prefix/api")
 
 
 @pytest.mark.parametrize("text", [f"users:\n- token: {MARKER}", f'{{"token": "{MARKER}"}}', MARKER * 100])

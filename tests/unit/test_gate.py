@@ -47,7 +47,11 @@ def test_our_own_csv(to, offered, settings, action, reason, inline):
 def test_approval_is_one_narrow_patch():
     (write,) = upgrade("1.1.0", "1.1.0").change.writes
     assert (write.verb, write.name) == ("patch", "plan-1")
-    assert write.body == {"metadata": {"resourceVersion": "7"}, "spec": {"approved": True}}
+    assert (write.body["metadata"].keys(), write.body["spec"]) == (
+        {"resourceVersion", "annotations"},
+        {"approved": True},
+    )
+    assert write.body["metadata"]["resourceVersion"] == "7"
 
 
 def test_step_waits_a_while_for_a_catalog_that_cannot_be_read():

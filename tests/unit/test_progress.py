@@ -123,15 +123,11 @@ def test_csv_that_is_ahead_of_the_subscriptions_status_is_no_orphan(owner, reaso
     assert decide(snapshot([subscription("demo", "1.1.0")], [done], [NEW]), pin("1.1.0")).reason == reason
 
 
-@pytest.mark.parametrize(("neighbours", "action"), [([], Action.DONE), (["other"], Action.WAIT)])
-def test_subscription_left_at_another_pin_passes_only_where_no_neighbour_could_follow_it(neighbours, action):
-    subscriptions = [
-        subscription("demo", "1.2.0", "1.1.0"),
-        *(subscription(each, "1.0.0") for each in neighbours),
-    ]
-    outcome = decide_as_approver(snapshot(subscriptions, [], [NEW]), pin("1.1.0", hold=True))
-    assert (outcome.action, outcome.change) == (action, None)
-    assert "--force" in (outcome.warning or outcome).message
+def test_subscription_left_at_another_pin_does_not_pass_though_the_pin_runs():
+    found = snapshot([subscription("demo", "1.2.0", "1.1.0")], [], [NEW])
+    outcome = decide_as_approver(found, pin("1.1.0", hold=True))
+    assert (outcome.action, outcome.change) == (Action.WAIT, None)
+    assert "--force" in outcome.message
 
 
 @pytest.mark.parametrize(("step_status", "change"), [("Unknown", "PlanReplaced"), ("Created", None)])

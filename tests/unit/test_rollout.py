@@ -104,6 +104,8 @@ CASES = {
         {"config": {"envFrom": [{"prefix": "A"}], "annotations": {"a": "b"}}},
         "Installed",
     ),
+    "it clears the affinity": ({"config": {"affinity": {}}}, "Installed"),
+    "it clears a part of it": ({"config": {"affinity": {"nodeAffinity": {}}}}, "Installed"),
     "an older API drops it": ({"values": {"annotations": {"a": "b"}}}, "Installed"),
     "a client has added what is empty": ({"config": {"resources": {}, "env": []}, "values": {}}, "Installed"),
     "the values lack it": (
@@ -156,7 +158,7 @@ def test_upgrade_with_a_webhook_waits_for_its_own_certificate(status, case, reas
     assert state_of(pinned=pinned, **case).reason == reason
 
 
-@pytest.mark.parametrize("quoted", ['pass"word', r"pass\"word", 'Invalid value: "an earlier word"'])
+@pytest.mark.parametrize("quoted", ['pass"word', r'"pass\"word"', 'Invalid value: "an earlier word"'])
 def test_what_olm_quotes_of_a_config_is_hidden(quoted):
     failed = csv(
         "demo", "1.1.0", "Failed", reason="InstallComponentFailed", message=f"spec: {quoted}: is wrong"

@@ -30,8 +30,9 @@
     {{- $cause := ternary "installPlanApproval: Manual" "createSubscription: false" $operator.createSubscription -}}
     {{- fail (printf "%s.csv is required with %s. Give the CSV to pin: `operators-installer versions %s` lists them." $path $cause $operator.name) -}}
   {{- end -}}
+  {{- /* Shown only up to that character: a block of text may have swallowed lines of `config`. */ -}}
   {{- if regexMatch "[\\pZ\\pC]" $operator.csv -}}
-    {{- fail (printf "%s.csv: %+q has a space or an invisible character, which no CSV's name has. Remove it." (ternary "operatorDefaults" $path (empty .own.csv)) $operator.csv) -}}
+    {{- fail (printf "%s.csv: %+q has a space or an invisible character, which no CSV's name has. Remove it." (ternary "operatorDefaults" $path (empty .own.csv)) (regexFind "^[^\\pZ\\pC]*[\\pZ\\pC]" $operator.csv)) -}}
   {{- end -}}
   {{- range $key, $value := pick ($operator.annotations | default dict) "argocd.argoproj.io/sync-wave" -}}
     {{- $wave := include "operators-installer.text" $value -}}

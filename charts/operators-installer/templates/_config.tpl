@@ -25,14 +25,17 @@ olm/config.py gives the same digests for the Subscription as the API server has 
       {{- $parts = append $parts (printf "%s=%s" $name .) -}}
     {{- end -}}
   {{- end -}}
-  {{- with $parts -}}
-    {{- join ";" . | sha256sum -}}
+  {{- if $parts -}}
+    {{- join ";" $parts | sha256sum -}}
+  {{- else if eq "affinity" $key $parent -}}
+    {{- sha256sum "{}" -}}
   {{- end -}}
 {{- else if kindIs "invalid" $value -}}
-{{- else if has $parent (list "nodeSelector" "annotations") -}}
+{{- else if has $parent (list "nodeSelector" "annotations" "matchLabels") -}}
   {{- include "operators-installer.text" $value | sha256sum -}}
-{{- else if or (eq (toJson $value) `""` "false") (has $key (list "divisor" "fsType" "iscsiInterface" "keyring" "pool" "storageMode" "user")) -}}
-{{- else if or (has $parent (list "limits" "requests")) (eq $key "sizeLimit") -}}
+{{- else if or (eq (toJson $value) `""` "false") (and (eq $key "divisor") (eq (toString $value) "0")) -}}
+{{- else if and (has $parent (list "azureDisk" "iscsi" "rbd" "scaleIO")) (has $key (list "fsType" "iscsiInterface" "keyring" "pool" "storageMode" "user")) -}}
+{{- else if or (has $parent (list "limits" "requests")) (eq $key "sizeLimit" "divisor") -}}
   {{- include "operators-installer.quantity" $value | float64 | printf "%.9e" | sha256sum -}}
 {{- else -}}
   {{- include "operators-installer.text" $value | sha256sum -}}

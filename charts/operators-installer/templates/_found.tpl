@@ -16,7 +16,15 @@ Takes (list root live), where live is what `lookup` has found. Only Helm undoes 
   {{- $isFound = or $isFound (ne (add1 (atoi .)) (int64 $release.Revision)) -}}
   {{- if and (not $isFound) (first $).Capabilities.HelmVersion.GitCommit -}}
     {{- $record := lookup "v1" "Secret" $release.Namespace (printf "sh.helm.release.v1.%s.v%s" $release.Name .) -}}
-    {{- $isFound = eq (dig "metadata" "labels" "status" "" $record) "failed" -}}
+    {{- /* A mark that is older than its revision is from an earlier release of this name. */ -}}
+    {{- $marked := "" -}}
+    {{- range $live.metadata.managedFields -}}
+      {{- if dig "fieldsV1" "f:metadata" "f:annotations" "" . | toString | contains "operators-installer/found-in-revision" -}}
+        {{- $marked = .time -}}
+      {{- end -}}
+    {{- end -}}
+    {{- $isStale := and $marked (lt $marked (dig "metadata" "creationTimestamp" "" $record)) -}}
+    {{- $isFound = or $isStale (eq (dig "metadata" "labels" "status" "" $record) "failed") -}}
   {{- end -}}
 {{- end -}}
 {{- if $isFound -}}

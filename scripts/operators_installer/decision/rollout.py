@@ -11,7 +11,7 @@ from operators_installer.decision.view import Operator
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
-from operators_installer.olm.config import normalised
+from operators_installer.olm.config import CLEARED, normalised
 from operators_installer.olm.deployments import Deployment, Place, WantedDeployment, places_in
 from operators_installer.olm.model import Csv
 
@@ -106,9 +106,11 @@ def _surely_applied(config: Json) -> Json:
     for key in "env", "volumes", "volumeMounts":
         last_of_each_name = {text(each, "name"): each for each in objects(config, key)}
         applied[key] = [each for name, each in last_of_each_name.items() if name != _OLMS_VARIABLE]
-    # An empty podAntiAffinity can make OLM drop the other parts too.
-    if field(config, "affinity", "podAntiAffinity") != {}:
-        applied["affinity"] = config.get("affinity")
+    affinity = normalised(config.get("affinity"), "affinity")
+    parts = affinity if isinstance(affinity, dict) else {}
+    # Clearing podAntiAffinity can make OLM drop the other parts too.
+    if parts.get("podAntiAffinity") != CLEARED:
+        applied["affinity"] = {name: part for name, part in parts.items() if part != CLEARED} or None
     return normalised(applied) or {}
 
 

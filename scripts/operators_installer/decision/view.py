@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from enum import Enum
-from functools import partial
 from typing import NamedTuple
 
 from operators_installer.olm import config, names
@@ -72,7 +71,7 @@ class Namespace:
         self.plans = sorted(snapshot.plans, key=lambda plan: (plan.generation, plan.name), reverse=True)
         self.groups_if_read = None if snapshot.groups is None else sorted(snapshot.groups)
         originals = sorted((csv for csv in snapshot.csvs if not csv.copied), key=lambda csv: csv.name)
-        self.csvs = [self._without_config_values(csv) for csv in originals if not csv.guard]
+        self.csvs = [csv.without_config_of(self.subscriptions) for csv in originals if not csv.guard]
         self.guards = {csv.name: csv for csv in originals if csv.guard}
 
         self._claims = {
@@ -91,13 +90,6 @@ class Namespace:
         self._subscribers: dict[str, list[Operator]] = defaultdict(list)
         for operator in self.operators.values():
             self._subscribers[operator.package].append(operator)
-
-    def _without_config_values(self, csv: Csv) -> Csv:
-        """Messages quote what OLM says of a CSV that does not run."""
-        if csv.running:
-            return csv
-        hide = partial(config.without_values, configs=[each.config for each in self.subscriptions])
-        return csv._replace(message=hide(csv.message), retrying=hide(csv.retrying))
 
     def package_of(self, csv: Csv | PlannedCsv) -> str:
         """Old CSVs do not state their package; the Subscription that points at one does."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
+from operators_installer.olm.config import without_values
 from operators_installer.olm.deployments import Deployment, WantedDeployment
 
 
@@ -161,6 +162,15 @@ class Csv(NamedTuple):
     @property
     def failing(self) -> bool:
         return self.phase == "Failed" or bool(self.retrying)
+
+    def without_config_of(self, subscriptions: Iterable[Subscription]) -> Csv:
+        """With no value from their `config` in OLM's words, which our messages quote if it does not run."""
+        if self.running:
+            return self
+        configs = [each.config for each in subscriptions]
+        return self._replace(
+            message=without_values(self.message, configs), retrying=without_values(self.retrying, configs)
+        )
 
 
 class PlannedCsv(NamedTuple):

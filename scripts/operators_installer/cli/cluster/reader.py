@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from operators_installer.cli.cluster.hidden_config import without_config
 from operators_installer.cli.errors import CliError
 from operators_installer.kube import fields
 from operators_installer.kube.api import Api, ApiError
-from operators_installer.kube.resources import Json, Resource
+from operators_installer.kube.resources import DEPLOYMENTS, Json, Resource
 from operators_installer.kube.transport import ConnectionFailed, Response, Transport
-from operators_installer.olm import parse
+from operators_installer.olm import names, parse
+from operators_installer.olm.deployments import Deployment, deployment
 from operators_installer.olm.model import Csv, Plan, Snapshot
 from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
 
@@ -40,8 +40,9 @@ class Contents(NamedTuple):
     def snapshot(self) -> Snapshot:
         subscriptions = tuple(map(parse.subscription, self.subscriptions))
         groups = tuple(map(parse.group, self.groups))
-        snapshot = Snapshot(subscriptions, tuple(self.plans), tuple(self.csvs), {}, groups)
-        return without_config(snapshot, self.subscriptions)
+        # Now, since `plan` goes on to give the Subscriptions another `config`.
+        csvs = tuple(each.without_config_of(subscriptions) for each in self.csvs)
+        return Snapshot(subscriptions, tuple(self.plans), csvs, {}, groups)
 
 
 class Reader:
@@ -69,6 +70,9 @@ class Reader:
 
     def csvs(self, namespace: str) -> dict[str, list[Csv]]:
         return self._by_namespace(CSVS, namespace, parse.csv, labelSelector=ORIGINALS_ONLY)
+
+    def deployments(self, namespace: str) -> dict[str, list[Deployment]]:
+        return self._by_namespace(DEPLOYMENTS, namespace, deployment, labelSelector=names.OWNER)
 
     def lacks(self, resource: Resource, namespace: str, name: str) -> bool:
         """True only when the cluster says that there is no such object."""

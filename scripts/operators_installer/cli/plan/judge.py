@@ -123,7 +123,7 @@ class _Judge:
         elif edit.may_be_missed:
             before = operator_in(self._sync.projection.before, self._pin)
             missed = f"A plain upgrade may not apply these values. {diagnose.difference(before)}"
-        notices = [each for each in dict.fromkeys(self._notices) if each.reason is not Reason.PIN_CHANGED]
+        notices = list(dict.fromkeys(self._notices))
         notices += [Notice(Reason.PIN_CHANGED, missed)] if missed else []
         told = [f"{each.reason}: {each.message}" for each in notices]
         return [*told, *filter(None, [edit.conflict]), *self._warnings]

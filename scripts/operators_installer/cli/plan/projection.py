@@ -128,6 +128,7 @@ def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]
         source_namespace=rendered.source_namespace,
         manual=rendered.manual,
         starting_csv=rendered.starting_csv,
+        config=rendered.config,
         annotations={**kept, **rendered.annotations},
         spec_changed=SYNC_TIME if changed else live.spec_changed,
     )

@@ -91,7 +91,7 @@ def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[
             return None
 
     groups, plans = if_permitted(reader.groups), if_permitted(reader.plans) if subscriptions else {}
-    csvs = if_permitted(reader.csvs)
+    csvs, deployments = if_permitted(reader.csvs), if_permitted(reader.deployments) if subscriptions else {}
     everyone = [parse.subscription(raw) for found in subscriptions.values() for raw in found]
     catalogs = Catalogs(reader, everyone, warn)
     if catalogs.forbidden:
@@ -108,6 +108,8 @@ def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[
             found, (groups or {}).get(name, []), (plans or {}).get(name, []), (csvs or {}).get(name, [])
         )
         snapshot = catalogs.added_to(contents.snapshot())
+        if deployments is not None:
+            snapshot = snapshot._replace(deployments=tuple(deployments.get(name, ())))
         view = Namespace(snapshot._replace(groups=None) if groups is None else snapshot)
         missing = expected.missing.get(name, [])
         claimed = {each.subscription.package for each in missing}
@@ -193,9 +195,7 @@ def _row(operator: Operator, has_plans: bool, has_csvs: bool) -> Row:
         guard=operator.guard.name if operator.guard else "",
         standing=standing,
         drifted=bool(state and has_drifted(operator, state)),
-        warnings=tuple(
-            Note(reason.value, text) for reason, text in notices if reason is not Reason.PIN_CHANGED
-        ),
+        warnings=tuple(Note(reason.value, text) for reason, text in notices),
     )
 
 
@@ -220,13 +220,11 @@ def _with_missed_values(row: Row, operator: Operator, explanation: str) -> Row:
     if not explanation:
         return row
     row = row._replace(drifted=True)
-    note, differences = Note(Reason.PIN_CHANGED.value, explanation), operator.differences
+    note = Note(Reason.PIN_CHANGED.value, explanation)
     if row.standing.reason == GUARD_HOLDS_AUTOMATIC and operator.pin.manual:
         message = f"Only the guard {row.guard} keeps the operator where it is. {explanation}"
         return row._replace(standing=row.standing._replace(message=message))
-    if row.standing.reason == Reason.PIN_CHANGED or any(
-        each.field in ("startingCSV", "installPlanApproval") for each in differences
-    ):
+    if row.standing.reason == Reason.PIN_CHANGED or operator.differences:
         return row._replace(standing=Standing("Blocked", *note))
     return _with_warning(row, note)
 

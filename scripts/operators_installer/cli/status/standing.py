@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.cluster import findings
 from operators_installer.cli.cluster.findings import Note
-from operators_installer.decision import diagnose
+from operators_installer.decision import diagnose, rollout
 from operators_installer.decision.drift import LEAD, drift_in, lead
 from operators_installer.decision.pacing import GIVE_UP_AFTER
 from operators_installer.decision.phases import Phase, State, stuck
@@ -15,7 +15,7 @@ from operators_installer.decision.reasons import ROUTINE, Reason
 from operators_installer.decision.state import assess
 from operators_installer.decision.view import Operator, describe
 from operators_installer.kube import fields
-from operators_installer.olm import names
+from operators_installer.olm import config, names
 from operators_installer.olm.model import Subscription
 
 NOT_PINNED = "NotPinned"
@@ -108,6 +108,7 @@ def _last_job(operator: Operator, state: State) -> Note:
         has_stopped = not (state.pin_approved or state.is_problem)
         said = f" The last Job gave up at {reason}: run the Jobs again." if has_stopped else ""
         return Note(state.reason.value, said)
+    message = config.without_values(message, [operator.subscription.config])  # 0.1.0 quoted OLM in full
     return Note(reason, "" if reason == state.reason else f" The last Job said {reason}: {message}")
 
 
@@ -127,7 +128,8 @@ def _unpinned(operator: Operator, heeds_plans: bool = True) -> State:
     if installed:
         message = f"{describe(installed)} is installed and running, with no pin."
         warnings = tuple(findings.deprecations(operator, installed.name))
-        return problem or State(Phase.RUNNING, Reason.INSTALLED, message, warnings=warnings)
+        running = State(Phase.RUNNING, Reason.INSTALLED, message, warnings=warnings)
+        return problem or rollout.why_not_running(operator, installed) or running
     return (
         diagnose.group_problem(operator.namespace.groups_if_read)
         or findings.missing_from_catalog(operator, subscription.starting_csv)

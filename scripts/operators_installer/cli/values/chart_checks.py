@@ -74,9 +74,10 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
             f"{path}.csv is required with {cause}. "
             f"Give the CSV to pin: `operators-installer versions {name}` lists them."
         )
-    if " " in csv or not csv.isprintable():
+    # Shown only up to that character: a block of text may have swallowed lines of `config`.
+    if end := next((index for index, each in enumerate(csv, 1) if each == " " or not each.isprintable()), 0):
         raise CliError(
-            f"{path if own.get('csv') else 'operatorDefaults'}.csv: {json.dumps(csv[:300])} has a space or "
+            f"{path if own.get('csv') else 'operatorDefaults'}.csv: {json.dumps(csv[:end])} has a space or "
             "an invisible character, which no CSV's name has. Remove it."
         )
     if SYNC_WAVE in annotations and not wave_suits_the_jobs(as_text(annotations[SYNC_WAVE])):

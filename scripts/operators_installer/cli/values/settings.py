@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS, WantedSubscription
-from operators_installer.cli.values.config import meaning
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
-from operators_installer.olm import parse
+from operators_installer.olm import config, parse
 from operators_installer.olm.model import Pin, Subscription
 
 Settings = dict[str, object]
@@ -18,7 +17,7 @@ VALUE_KEYS = {**SPEC_KEYS, "config": "config", **RULE_KEYS}
 def settings_of(raw: Json) -> Settings:
     found: Settings = {field: fields.text(raw, "spec", field) for field in SPEC_KEYS}
     found["installPlanApproval"] = "Manual" if found["installPlanApproval"] == "Manual" else "Automatic"
-    found["config"] = meaning(fields.field(raw, "spec", "config"))
+    found["config"] = config.normalised(fields.field(raw, "spec", "config"))
     return {**found, **{key: fields.text(raw, "metadata", "annotations", key) for key in RULE_KEYS}}
 
 
@@ -36,7 +35,10 @@ def pin_with(settings: Settings, name: str) -> Pin:
     """As the chart gives it to the Jobs, which compare the Subscription with it."""
     stated = subscription_with(settings, name, "")
     return stated.declared_pin()._replace(
-        channel=stated.channel, source=stated.source, source_namespace=stated.source_namespace
+        channel=stated.channel,
+        source=stated.source,
+        source_namespace=stated.source_namespace,
+        config=tuple(config.digests(stated.config or {}).items()) if stated.manual else None,
     )
 
 
