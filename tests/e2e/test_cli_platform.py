@@ -10,7 +10,7 @@ from operators_installer.cli.main import main
 from tests.cluster import wait_until
 from tests.e2e.test_cli import Viewer
 from tests.support.release import Release
-from tests.support.site import linear
+from tests.support.site import deadline, linear
 
 RELEASES = {"": ["secrets"]}
 
@@ -31,7 +31,7 @@ def test_tells_what_helm_3_keeps_of_a_failed_upgrade_and_the_advice_works(site, 
     viewer.may_list(site, "releases", RELEASES)
     wait_until(lambda: verdict(viewer, release, good)["changes"] == [], "plan to promise nothing", timeout=20)
     assert viewer.status("reason") == [("IntermediateUpgradesDisabled",)]
-    release.apply(good)
+    release.apply_and_fail(good | deadline(2))
     assert site.subscription("demo")["spec"]["startingCSV"] == "demo.v1.2.0"
     ((state, reason, message),) = viewer.status("state", "reason", "message")
     assert (state, reason) == ("Blocked", "PinChanged")
