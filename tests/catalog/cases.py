@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from operators_installer.cli.catalog.between import pins_of, start_from
 from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.catalog.routes import find_routes
+from operators_installer.cli.dry_run.routes import find_routes
+from operators_installer.cli.dry_run.start import pins_of, start_from
 from operators_installer.cli.values.chart import render
 
 SOURCE = "catalog"

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.graph import leads_to, successors
-from operators_installer.cli.catalog.residents import Resident, csv_named
-from operators_installer.cli.catalog.routes import find_routes
-from operators_installer.cli.catalog.ways_on import ways_on
+from operators_installer.cli.dry_run.alternatives import ways_on
+from operators_installer.cli.dry_run.graph import leads_to, successors
+from operators_installer.cli.dry_run.installed import Resident, csv_named
+from operators_installer.cli.dry_run.routes import find_routes
 from tests.catalog.cases import SOURCE, as_operators, as_pins
 
 REACHED, REFUSED, OPEN, WRONG = "reached the pin", "refused", "left to chance", "disagreed"

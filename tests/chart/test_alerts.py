@@ -4,8 +4,8 @@ import re
 
 import yaml
 
-from operators_installer.cli.status.metrics import status_metrics
-from operators_installer.cli.status.rows import Status
+from operators_installer.cli.commands.status.metrics import status_metrics
+from operators_installer.cli.commands.status.rows import Status
 from tests.chart.rendering import operator
 from tests.support.paths import ROOT
 

@@ -91,7 +91,10 @@ def test_upgrade_through_every_fault(site, release, proxy, transport):
     for _, path, body in proxy.writes():
         if "installplans" in path:
             patch = json.loads(body)
-            assert (patch["spec"], list(patch["metadata"])) == ({"approved": True}, ["resourceVersion", "annotations"])
+            assert (patch["spec"], list(patch["metadata"])) == (
+                {"approved": True},
+                ["resourceVersion", "annotations"],
+            )
 
 
 @both_transports

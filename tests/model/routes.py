@@ -1,7 +1,7 @@
 """Where an operator is, and where OLM's upgrades lead from there."""
 
 from operators_installer.cli.catalog.entries import candidates
-from operators_installer.cli.catalog.graph import climb
+from operators_installer.cli.dry_run.graph import climb
 from tests.model.kube.store import CSVS, is_deleting
 from tests.model.olm.catalogs import entry_of
 

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from operators_installer import __version__
-from operators_installer.cli.arguments import parse_arguments
+from operators_installer.cli.options import parse_arguments
 from tests.cluster import tools
 from tests.support.paths import ROOT
 from tests.unit.test_cli_helm import LAUGHS

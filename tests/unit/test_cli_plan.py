@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from operators_installer.cli.plan import rehearsal
+from operators_installer.cli.commands.plan import rehearsal
 from tests.unit import objects
 from tests.unit.objects import csv, name_of
 from tests.unit.test_cli_requests import FakeCluster

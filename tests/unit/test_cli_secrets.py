@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from operators_installer.cli import status_command
+from operators_installer.cli.commands.status import command as status_command
 from tests.unit import objects
 from tests.unit.synced import find, sync
 from tests.unit.test_cli_plan import operator

@@ -6,8 +6,8 @@ from base64 import b64encode
 import pytest
 import yaml
 
-from operators_installer.decision import assess
-from operators_installer.job.report import condition_for
+from operators_installer.decision.assess.state import assess
+from operators_installer.job.sync.report import condition_for
 from tests.unit import objects
 from tests.unit.synced import add_record
 from tests.unit.test_cli_plan import HOLD, add_channel, operator, plan

@@ -2,8 +2,7 @@
 
 import pytest
 
-from operators_installer.decision import decide, decide_as_approver
-from operators_installer.decision.outcome import Action
+from operators_installer.decision.outcome import Action, decide, decide_as_approver
 from tests.unit.objects import csv, package_manifest, pin, plan, snapshot, subscription
 
 OURS = csv("demo", "1.1.0", replaces="1.0.0")

@@ -2,8 +2,10 @@
 
 import pytest
 
-from operators_installer.decision import assess, decide, decide_as_approver, decide_as_verifier, next_actions
-from operators_installer.decision.outcome import Action
+from operators_installer.decision.act.actions import next_actions
+from operators_installer.decision.assess.state import assess
+from operators_installer.decision.namespace import Namespace
+from operators_installer.decision.outcome import Action, decide, decide_as_approver, decide_as_verifier
 from operators_installer.olm.model import Pin
 from operators_installer.olm.writes import Approve, Replan, Reset, RestGuard, SetGuard
 from tests.unit.objects import csv, guard, name_of, plan, snapshot, subscription
@@ -17,7 +19,7 @@ def pin(name, to, **settings):
 
 def actions(state, *served, others=()):
     state = state._replace(pins=(*served, *others))
-    proposals = next_actions(state, {each.subscription: assess(state, each) for each in served})
+    proposals = next_actions(Namespace(state), {each.subscription: assess(state, each) for each in served})
     return [each.action for each in proposals]
 
 

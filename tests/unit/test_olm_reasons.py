@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from operators_installer.decision.olm_reasons import CSV_ADVICE, PLAN_ADVICE
+from operators_installer.decision.assess.olm_reasons import CSV_ADVICE, PLAN_ADVICE
 from operators_installer.decision.reasons import ROUTINE
 from tests.support.paths import CHART, ROOT
 

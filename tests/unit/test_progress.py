@@ -2,8 +2,7 @@
 
 import pytest
 
-from operators_installer.decision import decide, decide_as_approver, decide_as_verifier
-from operators_installer.decision.outcome import Action
+from operators_installer.decision.outcome import Action, decide, decide_as_approver, decide_as_verifier
 from operators_installer.olm.model import Group
 from tests.unit.objects import csv, guard, pin, plan, snapshot, subscription
 

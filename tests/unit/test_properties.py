@@ -5,8 +5,7 @@ import copy
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from operators_installer.decision import decide, decide_as_approver, decide_as_verifier
-from operators_installer.decision.outcome import Action
+from operators_installer.decision.outcome import Action, decide, decide_as_approver, decide_as_verifier
 from tests.unit.objects import csv, guard, name_of, package_manifest, pin, plan, snapshot, subscription
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200, phases=[Phase.generate])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from operators_installer.decision import decide, decide_as_approver
+from operators_installer.decision.outcome import decide, decide_as_approver
 from operators_installer.olm.resolution import read_failure
 from tests.unit.objects import csv, guard, package_manifest, pin, plan, snapshot, subscription
 

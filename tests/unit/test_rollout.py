@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from operators_installer.decision.state import assess
+from operators_installer.decision.assess.state import assess
 from operators_installer.olm.config import digests
 from operators_installer.olm.deployments import deployment
 from tests.unit.objects import csv, pin, plan, snapshot, subscription

@@ -7,11 +7,13 @@ import os
 import sys
 import traceback
 from importlib import import_module
+from types import ModuleType
 
-from operators_installer.cli.arguments import parse_arguments
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.options import parse_arguments
 from operators_installer.cli.terminal import one_line
 
+_COMMANDS = ("status", "versions", "update", "plan", "mirror", "export")
 _INTERRUPTED = 130
 
 
@@ -19,9 +21,9 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = parse_arguments(argv)
+        arguments = parse_arguments(argv, (_module(each, "arguments").add_to for each in _COMMANDS))
         # Only now, so that --help loads next to nothing.
-        code: int = import_module(f"operators_installer.cli.{arguments.command}_command").run(arguments)
+        code: int = _module(arguments.command, "command").run(arguments)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
@@ -41,3 +43,7 @@ def main(argv: list[str] | None = None) -> int:
         message = f"unexpected {type(error).__name__} in {where}. OPERATORS_INSTALLER_DEBUG=1 shows more."
     print(f"error: {one_line(message)}", file=sys.stderr)
     return 1
+
+
+def _module(command: str, name: str) -> ModuleType:
+    return import_module(f"operators_installer.cli.commands.{command}.{name}")

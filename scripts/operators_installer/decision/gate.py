@@ -5,9 +5,10 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
+from operators_installer.decision.namespace import Namespace, Operator, Side, describe
 from operators_installer.decision.pacing import HEALTH_REPORT_LAG
-from operators_installer.decision.view import Namespace, Operator, Side, describe
 from operators_installer.kube import fields
+from operators_installer.olm import names
 from operators_installer.olm.model import Pin, Plan, PlannedCsv, Subscription
 from operators_installer.olm.versions import parse_version
 
@@ -183,6 +184,19 @@ def _catalog_is_newer(subscription: Subscription, plan: Plan) -> bool:
     is_of_an_earlier_sync = plan.created < subscription.spec_changed
     lead = fields.epoch_seconds(subscription.catalog_changed) - fields.epoch_seconds(plan.created)
     return lead > (0 if is_of_an_earlier_sync else HEALTH_REPORT_LAG)
+
+
+def may_be_deleted(namespace: Namespace, plan: Plan) -> bool:
+    """A generated Subscription that loses its plan sends OLM to the plan that made it.
+
+    If that one is gone, now or once five newer ones exist, OLM never resolves the namespace again.
+    """
+    packages = {namespace.package_of(csv) for csv in plan.csvs}
+    return not any(
+        plan.name in (each.plan, each.annotations[names.GENERATED_BY]) or each.package in packages
+        for each in namespace.subscriptions
+        if names.GENERATED_BY in each.annotations
+    ) and not (plan.approved and any(csv.is_new_dependency for csv in plan.csvs))
 
 
 def why_stale(namespace: Namespace, plan: Plan) -> str:

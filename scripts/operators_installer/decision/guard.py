@@ -4,26 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from operators_installer.decision.phases import Phase
-from operators_installer.decision.view import Operator
+from operators_installer.decision.namespace import Operator
+from operators_installer.decision.phases import GuardRule, Phase
 from operators_installer.olm.versions import Version, in_range, parse_version, range_between
-
-# With only an upper bound, the resolver would stay or move at random.
-_NEEDING_A_LOWER_BOUND = (Phase.AWAITING_UPGRADE_PLAN,)
-# OLM has answered the bound, and would take its answer back without it.
-_KEEPING_THEIR_BOUND = (
-    Phase.APPROVABLE,
-    Phase.AWAITING_NEIGHBOUR,
-    Phase.STALE_PLAN,
-    Phase.MISDIRECTED,
-    Phase.INSTALLING_STEP,
-    Phase.NO_PATH,
-    Phase.CONFLICT,
-    Phase.TO_REINSTALL,
-    Phase.REINSTALL_BLOCKED,
-)
-# A higher ceiling would put the operator into its neighbours' plans, and block them.
-_NOT_READY_TO_RISE = (Phase.AWAITING_OWNER, Phase.STUCK, Phase.REFUSED, Phase.INSTALLING_STEP)
 
 
 class Bounds(NamedTuple):
@@ -97,12 +80,12 @@ def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
     # Lifted just before OLM can resolve again, so that its first plan has every operator's next hop.
     is_past_a_step = phase in (Phase.INSTALLING_STEP, Phase.UNRECORDED)
     is_between_hops = is_past_a_step and installed and installed.running and not operator.in_flight
-    if phase in _NEEDING_A_LOWER_BOUND or is_between_hops:
+    if phase.guard is GuardRule.LIFT or is_between_hops:
         lifted = lifted_range(operator)
         return Bounds(highest, lifted) if highest and lifted else at_rest(highest)
-    if highest and existing and phase in _NOT_READY_TO_RISE:
+    if highest and existing and phase.guard in (GuardRule.STAY, GuardRule.KEEP_AND_STAY):
         highest = min(highest, max(existing, present_version(operator) or existing))
-    if highest and phase in _KEEPING_THEIR_BOUND:
+    if highest and phase.guard in (GuardRule.KEEP, GuardRule.KEEP_AND_STAY):
         floors = filter(None, (parse_version(csv.version) for csv in operator.csvs))
         for floor in (each for each in floors if each < highest):
             if operator.guard_range in (range_between(floor, highest), _range_with_builds(floor, highest)):

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from operators_installer.decision.actions import action_for, next_actions
-from operators_installer.decision.guard_actions import rest
-from operators_installer.decision.pacing import GIVE_UP_AFTER
+from operators_installer.decision.act.actions import _own_action, next_actions
+from operators_installer.decision.act.guards import rest
+from operators_installer.decision.act.proposal import Proposal
+from operators_installer.decision.assess.state import assess
+from operators_installer.decision.namespace import Lookups, Namespace, NotReadYet
 from operators_installer.decision.phases import Notice, Phase, State
-from operators_installer.decision.proposal import Proposal
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.state import assess
-from operators_installer.decision.view import Lookups, Namespace, NotReadYet
 from operators_installer.kube.resources import Write
 from operators_installer.olm.model import Pin, Snapshot, Subscription
 from operators_installer.olm.writes import Approve, RemoveGuard, RestGuard, SetGuard, Wake
@@ -74,12 +73,12 @@ def _decide(snapshot: Snapshot, pin: Pin, step: Callable[[Snapshot, Pin, State],
 
 def _own_step(snapshot: Snapshot, pin: Pin, state: State) -> Outcome:
     ours = Namespace(snapshot).operators.get(pin.subscription)
-    proposal = action_for(ours, state) if ours and not state.pin_approved else None
+    proposal = _own_action(ours, state) if ours and not state.pin_approved else None
     return _with_change(_outcome(state), proposal, snapshot, pin) if proposal else _outcome(state)
 
 
 def _approver_step(snapshot: Snapshot, pin: Pin, state: State) -> Outcome:
-    outcome, proposals = _outcome(state), next_actions(snapshot, {pin.subscription: state})
+    outcome, proposals = _outcome(state), next_actions(Namespace(snapshot), {pin.subscription: state})
     if not proposals:
         return outcome._replace(action=Action.DONE) if state.phase is Phase.INSTALLING_PIN else outcome
     if state.pin_approved or isinstance(proposals[0].action, (SetGuard, RestGuard, RemoveGuard)):
@@ -94,7 +93,7 @@ def _outcome(state: State) -> Outcome:
         Action.DONE
         if state.phase in (Phase.RUNNING, Phase.UNPINNED)
         else Action.STOP
-        if state.phase in GIVE_UP_AFTER
+        if state.phase.gives_up_after < float("inf")
         else Action.WAIT
     )
     return Outcome(action, state.reason, state.message, warning=next(iter(state.warnings), None))

@@ -1,11 +1,10 @@
-"""When the approver acts, how often, and when a Job gives up. All times are seconds."""
+"""When the approver acts, and how often. All times are seconds."""
 
 from __future__ import annotations
 
 from enum import Enum, unique
 from typing import NamedTuple
 
-from operators_installer.decision.phases import Phase
 from operators_installer.decision.reasons import Reason
 
 
@@ -66,19 +65,6 @@ class Cause(Enum):
         return self.value
 
 
-# For how long a phase must have stood before a Job gives up. In any other it waits for its budget.
-GIVE_UP_AFTER = {
-    Phase.REFUSED: 0,
-    Phase.UNADOPTABLE: 5,  # OLM may be about to record the CSV
-    Phase.FAILED_PLAN: 8,  # the CSV may still come up, if the step that failed was not one it needs
-    # The whole namespace cannot resolve while a guard's lower bound is unsatisfied.
-    Phase.NO_PATH: 6,
-    Phase.CONFLICT: 6,
-    Phase.REINSTALL_BLOCKED: 6,
-    Phase.NO_OFFER: 20,  # silence is the only sign, and a busy OLM is silent too
-    Phase.SUPERSEDED: 5,  # a new Job's permissions may be a moment late
-    Phase.LOCKED_OUT: 90,  # a rotated token reaches the pod within about a minute
-}
 # For how long an approver waits for an Automatic operator, while nothing moves. Then it only warns.
 AUTOMATIC_BLOCKED, AUTOMATIC_IDLE, AUTOMATIC_UNDER_WAY = 3, 60, 225
 # An operator in a conflict lets the others of its Job go first, well before a verifier would give up.

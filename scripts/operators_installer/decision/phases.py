@@ -2,63 +2,102 @@
 
 from __future__ import annotations
 
+import math
 from enum import Enum, auto
 from typing import NamedTuple
 
 from operators_installer.decision.reasons import ROUTINE, Reason
 
+NEVER = math.inf
+
+
+class Stage(Enum):
+    UNSTARTED = auto()  # a plan is expected, and OLM is not seen to work on it
+    PLANNING = auto()  # a plan is expected, or is there
+    WORKING = auto()  # on anything else before the pin's approval
+    DEAD_END = auto()  # OLM has no upgrade, which is checked once more before anybody acts on it
+    CONFLICT = auto()  # the same, but a neighbour's next version may open a way
+    APPROVED = auto()  # nothing is left to approve
+    DONE = auto()
+
+
+class GuardRule(Enum):
+    """What becomes of a held operator's guard."""
+
+    REST = auto()  # up to the pin, with no lower bound
+    LIFT = auto()  # with a lower bound: otherwise the resolver would stay or move at random
+    KEEP = auto()  # OLM has answered the lower bound, and would take its answer back without it
+    STAY = auto()  # a higher ceiling would put the operator into its neighbours' plans, and block them
+    KEEP_AND_STAY = auto()
+
 
 class Phase(Enum):
     """What comes next. A user sees the reason, which is finer: many reasons leave an operator STUCK."""
 
-    NO_SUBSCRIPTION = auto()
-    AWAITING_UPDATE = auto()  # it may only be that the release has yet to update the Subscriptions
-    DIFFERS = auto()  # the Subscription is not what the values say
-    UNSEEN = auto()  # by OLM
-    AWAITING_OWNER = auto()  # of a foreign Subscription, to put it on the pin's channel
+    stage: Stage
+    guard: GuardRule
+    gives_up_after: float  # seconds in this phase. With NEVER, the Job waits for as long as its budget lasts.
+    rereads: bool  # while it lasts, the catalog and the OperatorGroups are read again
 
-    AWAITING_INSTALL_PLAN = auto()
-    AWAITING_UPGRADE_PLAN = auto()
-    AWAITING_GUARD = auto()
-    AWAITING_NEIGHBOUR = auto()  # the plan is good, but moves an operator that is still starting
-    APPROVABLE = auto()
-    INSTALLING_STEP = auto()
-    INSTALLING_PIN = auto()  # nothing is left to approve
-    UNGUARDED = auto()  # the pin runs, but its guard is not what the values say
-    RUNNING = auto()
-    UNPINNED = auto()  # an Automatic operator has come as far as a Job takes it
+    def __new__(cls, stage: Stage, guard: GuardRule, gives_up_after: float, rereads: bool) -> Phase:
+        phase = object.__new__(cls)
+        phase._value_ = len(cls.__members__)  # two phases may have the same traits
+        phase.stage, phase.guard, phase.gives_up_after, phase.rereads = stage, guard, gives_up_after, rereads
+        return phase
 
-    STALE_PLAN = auto()
-    FAILED_PLAN = auto()
-    MISDIRECTED = auto()  # the Subscription expects a CSV that no plan will install
-    UNRECORDED = auto()  # a step's CSV exists, and the Subscription does not name it yet
-    ORPHANED = auto()
-    UNADOPTABLE = auto()  # orphaned, with `selfRepair` off
-    TO_DOWNGRADE = auto()
-    TO_RESTORE = auto()  # the pin again, in place of a CSV that cannot run
-    TO_REINSTALL = auto()  # OLM has no upgrade to the pin
+    NO_SUBSCRIPTION = Stage.UNSTARTED, GuardRule.REST, NEVER, False
+    # The release may yet update the Subscriptions.
+    AWAITING_UPDATE = Stage.WORKING, GuardRule.REST, NEVER, True
+    DIFFERS = Stage.WORKING, GuardRule.REST, NEVER, False  # the Subscription is not what the values say
+    UNSEEN = Stage.UNSTARTED, GuardRule.REST, NEVER, True  # by OLM
+    AWAITING_OWNER = Stage.WORKING, GuardRule.STAY, NEVER, True  # of a child, to put it on the pin's channel
 
-    NO_OFFER = auto()  # with no guard, OLM finds nothing newer
-    NO_PATH = auto()  # nothing follows the installed version in the guard's range
-    CONFLICT = auto()  # something may, but another operator or a dependency is in the way
-    REINSTALL_BLOCKED = auto()  # there is no path, and the pin might not install either
-    STUCK = auto()  # on a problem that may pass
-    REFUSED = auto()  # waiting cannot help
-    LOCKED_OUT = auto()  # of the API server
-    SUPERSEDED = auto()  # the Job is, by a later revision or an uninstall
+    AWAITING_INSTALL_PLAN = Stage.UNSTARTED, GuardRule.REST, NEVER, True
+    AWAITING_UPGRADE_PLAN = Stage.PLANNING, GuardRule.LIFT, NEVER, True
+    AWAITING_GUARD = Stage.WORKING, GuardRule.REST, NEVER, True
+    # The plan moves one that is still starting.
+    AWAITING_NEIGHBOUR = Stage.WORKING, GuardRule.KEEP, NEVER, True
+    APPROVABLE = Stage.PLANNING, GuardRule.KEEP, NEVER, True
+    INSTALLING_STEP = Stage.WORKING, GuardRule.KEEP_AND_STAY, NEVER, False
+    INSTALLING_PIN = Stage.APPROVED, GuardRule.REST, NEVER, False
+    UNGUARDED = Stage.APPROVED, GuardRule.REST, NEVER, True  # the pin runs, but not with the values' guard
+    RUNNING = Stage.DONE, GuardRule.REST, NEVER, True
+    UNPINNED = Stage.DONE, GuardRule.REST, NEVER, True  # an Automatic one has come as far as a Job takes it
 
+    STALE_PLAN = Stage.PLANNING, GuardRule.KEEP, NEVER, True
+    FAILED_PLAN = Stage.WORKING, GuardRule.REST, 8, True  # its CSV may not need the step that failed
+    MISDIRECTED = Stage.UNSTARTED, GuardRule.KEEP, NEVER, True  # it expects a CSV that no plan will install
+    UNRECORDED = Stage.WORKING, GuardRule.REST, NEVER, True  # the Subscription does not name a step's CSV yet
+    ORPHANED = Stage.WORKING, GuardRule.REST, NEVER, True
+    # Orphaned, with `selfRepair` off. OLM may yet record it.
+    UNADOPTABLE = Stage.WORKING, GuardRule.REST, 5, True
+    TO_DOWNGRADE = Stage.WORKING, GuardRule.REST, NEVER, True
+    # The pin again, in place of a CSV that cannot run.
+    TO_RESTORE = Stage.WORKING, GuardRule.REST, NEVER, True
+    TO_REINSTALL = Stage.DEAD_END, GuardRule.KEEP, NEVER, True
 
-_WORKING_ON_AN_INSTALL = frozenset(Phase) - {
-    Phase.NO_SUBSCRIPTION,
-    Phase.UNSEEN,
-    Phase.AWAITING_INSTALL_PLAN,
-    Phase.MISDIRECTED,
-}
+    # With no guard, silence is the only sign that OLM finds nothing newer, and a busy OLM is silent too.
+    NO_OFFER = Stage.DEAD_END, GuardRule.REST, 20, True
+    # In these three the whole namespace cannot resolve, as a guard's lower bound is unsatisfied.
+    NO_PATH = Stage.DEAD_END, GuardRule.KEEP, 6, True  # nothing follows the installed version in that range
+    CONFLICT = Stage.CONFLICT, GuardRule.KEEP, 6, True  # another operator or a dependency is in the way
+    # No path, and the pin might not install either.
+    REINSTALL_BLOCKED = Stage.CONFLICT, GuardRule.KEEP, 6, True
+
+    STUCK = Stage.WORKING, GuardRule.STAY, NEVER, True  # on a problem that may pass
+    REFUSED = Stage.WORKING, GuardRule.STAY, 0, True  # waiting cannot help
+    # A rotated token reaches the pod within a minute or so.
+    LOCKED_OUT = Stage.WORKING, GuardRule.REST, 90, True
+    # The Job is. A new one's permissions may be a moment late.
+    SUPERSEDED = Stage.WORKING, GuardRule.REST, 5, True
 
 
 class Notice(NamedTuple):
-    reason: Reason
+    reason: str  # a Reason, or one that only the command line has
     message: str
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.message}" if self.reason else self.message
 
 
 class State(NamedTuple):
@@ -70,21 +109,21 @@ class State(NamedTuple):
 
     @property
     def is_problem(self) -> bool:
-        return self.reason not in ROUTINE and self.phase not in (Phase.RUNNING, Phase.UNPINNED)
+        return self.reason not in ROUTINE and self.phase.stage is not Stage.DONE
 
     @property
     def under_way(self) -> bool:
         """OLM is unpacking, installing, or working out the next hop."""
-        is_working = self.phase in _WORKING_ON_AN_INSTALL or self.reason is Reason.UNPACKING
+        is_working = self.phase.stage is not Stage.UNSTARTED or self.reason is Reason.UNPACKING
         return is_working and self.reason in ROUTINE
 
     @property
     def pin_approved(self) -> bool:
-        return self.phase in (Phase.INSTALLING_PIN, Phase.UNGUARDED, Phase.RUNNING)
+        return self.phase.stage in (Stage.APPROVED, Stage.DONE)
 
     @property
     def full_message(self) -> str:
-        return " ".join([self.message, *(f"Warning, {reason}: {text}" for reason, text in self.warnings)])
+        return " ".join([self.message, *(f"Warning, {each}" for each in self.warnings)])
 
 
 def stuck(reason: Reason, message: str) -> State:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
-from operators_installer.decision.drift import LEAD, drift_in
+from operators_installer.decision.assess.drift import LEAD, drift_in
 from operators_installer.decision.pacing import DRIFT_AFTER, RESTART_GRACE
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
@@ -14,9 +14,9 @@ from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain
 from operators_installer.job.observer import Observer, wait_for_a_change
 from operators_installer.job.output import Output
-from operators_installer.job.report import NO_DRIFT, condition_for
 from operators_installer.job.runs import Superseded
-from operators_installer.job.summary import Verdict, conclude
+from operators_installer.job.summary import Result, conclude
+from operators_installer.job.sync.report import NO_DRIFT, condition_for
 from operators_installer.job.syncs import Syncs
 from operators_installer.job.writer import Writer
 from operators_installer.kube.api import ApiError
@@ -58,14 +58,14 @@ class Check:
             findings = self._if_still_the_newest(self._lasting_findings())
         except ApiError as error:
             failure = explain(error)
-            verdicts = [
-                Verdict(each.label, Exit.NOT_YET, failure.reason, failure.message) for each in self._subjects
+            results = [
+                Result(each.label, Exit.NOT_YET, failure.reason, failure.message) for each in self._subjects
             ]
-            return conclude(verdicts, output)
+            return conclude(results, output)
         reported = [each for each in findings if not each.excuse]
         if any([self._report(each) for each in reported]):
             self._see_reports_stay(reported)
-        return conclude(list(map(self._verdict, findings)), output)
+        return conclude(list(map(self._result, findings)), output)
 
     def _lasting_findings(self) -> list[Finding]:
         began = self._clock.now()
@@ -163,19 +163,17 @@ class Check:
                 if any([self._write_condition(each) for each in unchanged]):
                     until = self._clock.now() + _STAY_SECONDS
 
-    def _verdict(self, finding: Finding) -> Verdict:
+    def _result(self, finding: Finding) -> Result:
         label, state = finding.subject.label, finding.drift or finding.state
         if not finding.excuse:
-            return Verdict(
+            return Result(
                 label, Exit.GAVE_UP if finding.drift else Exit.DONE, state.reason, state.full_message
             )
         message = (
             f"A sync is under way: {finding.excuse}. So far, {finding.state.reason}: {finding.state.message}"
         )
         # `helm test` answers a person, who must not be told that a pin runs before it does.
-        return Verdict(
-            label, Exit.DONE if self._is_scheduled else Exit.NOT_YET, Reason.CHECK_SKIPPED, message
-        )
+        return Result(label, Exit.DONE if self._is_scheduled else Exit.NOT_YET, Reason.CHECK_SKIPPED, message)
 
 
 def unmark(subjects: list[Subject], output: Output) -> Exit:

@@ -14,15 +14,15 @@ from operators_installer.job.arguments import is_served, operators_from, parse_a
 from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach, WhileItMoves
 from operators_installer.job.check import Check, Subject, unmark
 from operators_installer.job.clock import Clock
-from operators_installer.job.namespace_work import NamespaceWork
 from operators_installer.job.observer import Observer
 from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
-from operators_installer.job.reconcile import Reconciler
 from operators_installer.job.runs import Runs
 from operators_installer.job.signals import Terminated, raise_on_termination
+from operators_installer.job.sync.loop import Reconciler
+from operators_installer.job.sync.namespace import NamespaceWork
+from operators_installer.job.sync.task import AutomaticTask, Pod, Task
 from operators_installer.job.syncs import Syncs
-from operators_installer.job.task import AutomaticTask, Pod, Task
 from operators_installer.job.uninstall import Uninstall
 from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from operators_installer.decision.assess.state import assess_in
+from operators_installer.decision.assess.warnings import catalogs_for_warnings
+from operators_installer.decision.namespace import Lookups, Namespace, NotReadYet
 from operators_installer.decision.pacing import CERTIFICATE_WAIT, PLAN_SHELF_LIFE
 from operators_installer.decision.phases import State
-from operators_installer.decision.state import assess_in
-from operators_installer.decision.view import Lookups, Namespace, NotReadYet
-from operators_installer.decision.warnings import catalogs_for_warnings
 from operators_installer.job.clock import Clock
 from operators_installer.job.runs import Runs
 from operators_installer.kube.api import Api, ApiError

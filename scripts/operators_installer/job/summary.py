@@ -11,34 +11,34 @@ _WORST_FIRST = (Exit.GAVE_UP, Exit.NOT_YET, Exit.DONE)
 _SHORTEST_SHARE = 300
 
 
-class Verdict(NamedTuple):
+class Result(NamedTuple):
     operator: str  # NAMESPACE/NAME
     code: Exit
     reason: str
     message: str
 
 
-def conclude(verdicts: list[Verdict], output: Output) -> Exit:
-    lines, termination = summarise(verdicts)
+def conclude(results: list[Result], output: Output) -> Exit:
+    lines, termination = summarise(results)
     for line in lines:
         output.log(line)
     output.terminate(termination)
-    return exit_code([each.code for each in verdicts])
+    return exit_code([each.code for each in results])
 
 
 def exit_code(codes: list[Exit]) -> Exit:
     return next(code for code in (Exit.NOT_YET, Exit.GAVE_UP, Exit.DONE) if code in codes)
 
 
-def summarise(verdicts: list[Verdict]) -> tuple[list[str], str]:
+def summarise(results: list[Result]) -> tuple[list[str], str]:
     """A log is read from its end, and a termination message from its start."""
-    best_first = sorted(verdicts, key=lambda each: -_WORST_FIRST.index(each.code))
+    best_first = sorted(results, key=lambda each: -_WORST_FIRST.index(each.code))
     lines = [f"{each.operator}: {each.reason}: {each.message}" for each in best_first]
-    if len(verdicts) == 1:
-        return lines, one_line(f"{verdicts[0].reason}: {verdicts[0].message}")
-    failures = sum(each.code is not Exit.DONE for each in verdicts)
+    if len(results) == 1:
+        return lines, one_line(f"{results[0].reason}: {results[0].message}")
+    failures = sum(each.code is not Exit.DONE for each in results)
     share = max(TERMINATION_BYTES // max(failures, 1) - 1, _SHORTEST_SHARE)
-    worst_first = sorted(verdicts, key=lambda each: _WORST_FIRST.index(each.code))
+    worst_first = sorted(results, key=lambda each: _WORST_FIRST.index(each.code))
     return lines, "\n".join(
         cut(one_line(f"{each.reason}: {each.operator}: {each.message}"), share) for each in worst_first
     )

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from operators_installer.decision.act.removal import csvs_of_the_release, removable
+from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.removal import csvs_of_the_release, removable
-from operators_installer.decision.view import Namespace, Operator
 from operators_installer.job.budget import Exit
 from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from operators_installer.decision.reasons import Reason
 from operators_installer.job.clock import Clock
 from operators_installer.job.observer import Observer
 from operators_installer.kube.api import ApiError
@@ -29,7 +28,7 @@ class Writer:
         """A write has just failed."""
         return self._clock.now() < self._paused_until
 
-    def event(self, subscription: Subscription, reason: Reason, message: str, warning: bool) -> None:
+    def event(self, subscription: Subscription, reason: str, message: str, warning: bool) -> None:
         name, now = f"{subscription.name}.{os.urandom(8).hex()}", self._clock.timestamp()
         body = {
             "metadata": {"name": name},
@@ -41,7 +40,7 @@ class Writer:
                 "uid": subscription.uid,
             },
             "type": "Warning" if warning else "Normal",
-            "reason": reason.value,
+            "reason": str(reason),
             "message": message[:_EVENT_LENGTH],
             "source": {"component": names.PRODUCT},
             "count": 1,

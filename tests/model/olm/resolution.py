@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from operators_installer.cli.catalog import resolver
 from operators_installer.cli.catalog.entries import Unordered
-from operators_installer.cli.catalog.solver import Unsatisfiable
+from operators_installer.cli.dry_run import resolver
+from operators_installer.cli.dry_run.solver import Unsatisfiable
 from tests.model.kube.store import (
     CSVS,
     GROUPS,

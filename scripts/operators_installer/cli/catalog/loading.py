@@ -12,7 +12,7 @@ from operators_installer.cli.catalog.assembly import Parts
 from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.documents import Documents
 from operators_installer.cli.catalog.entries import Requirement
-from operators_installer.cli.catalog.packages import Catalog, Catalogs, Package
+from operators_installer.cli.catalog.packages import Catalogs, FileCatalog, Package
 from operators_installer.cli.catalog.sources import MAX_BYTES, advice_on_stray_file, files_of, parse_sources
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import show_progress
@@ -37,7 +37,9 @@ def load_catalogs(options: list[str] | None, packages: Iterable[str] | None) -> 
             wanted = {each.terms[0] for each in new if each.kind == "package"}
             nameless = [each for each in new if each.kind in ("api", "label")]
             wanted.update(name for each in readers.values() if nameless for name in each.providers(nameless))
-        return Catalogs({name: Catalog(each.packages, each.package_names) for name, each in readers.items()})
+        return Catalogs(
+            {name: FileCatalog(each.packages, each.package_names) for name, each in readers.items()}
+        )
 
 
 @contextmanager

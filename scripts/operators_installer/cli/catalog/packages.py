@@ -50,12 +50,12 @@ class Package(NamedTuple):
         return model.Catalog(channels, self.default_channel, deprecation=self.deprecation)
 
 
-class Catalog(NamedTuple):
+class FileCatalog(NamedTuple):
     packages: Mapping[str, Package]  # those that were asked for, and all that they may depend on
     package_names: frozenset[str]  # of the whole catalog
 
 
-class Catalogs(dict[str, Catalog]):
+class Catalogs(dict[str, FileCatalog]):
     """By the CatalogSource's name."""
 
     def package(self, catalog: str | None, name: str) -> Package | None:

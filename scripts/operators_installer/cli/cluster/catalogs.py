@@ -35,7 +35,7 @@ def _source_of(subscription: Subscription) -> _Source:
     return _Source(subscription.source, home, home == subscription.namespace)
 
 
-class Catalogs:
+class PackageManifests:
     """A catalog that cannot be read counts as empty, as it does for the Jobs, and gives a warning."""
 
     def __init__(

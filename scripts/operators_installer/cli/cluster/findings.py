@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import shlex
-from typing import NamedTuple
 
-from operators_installer.decision import diagnose
+from operators_installer.decision.assess import diagnose
+from operators_installer.decision.assess.warnings import warnings_for
+from operators_installer.decision.namespace import Operator
 from operators_installer.decision.phases import Notice, Phase, State
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.view import Operator
-from operators_installer.decision.warnings import warnings_for
 
 GUARD_HOLDS_AUTOMATIC = "GuardHoldsAutomatic"
-
-
-class Note(NamedTuple):
-    """Its reason is one of the Jobs', or one that only the command line has."""
-
-    reason: str
-    message: str
 
 
 def newest(operator: Operator) -> str:

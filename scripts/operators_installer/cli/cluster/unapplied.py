@@ -12,9 +12,9 @@ from collections.abc import Iterable
 from operators_installer.cli.cluster.owners import release_key
 from operators_installer.cli.cluster.releases import Release
 from operators_installer.cli.values.settings import VALUE_KEYS, Settings, settings_of
-from operators_installer.decision import diagnose
+from operators_installer.decision.assess import diagnose
+from operators_installer.decision.namespace import Operator
 from operators_installer.decision.reasons import Reason
-from operators_installer.decision.view import Operator
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse

@@ -1,0 +1,204 @@
+"""For each pinned operator of the values: its new pin, if it has one, and what is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
+from shlex import quote
+from typing import NamedTuple
+
+from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.catalog.packages import Catalogs
+from operators_installer.cli.commands.update.candidates import Limits, newer_than
+from operators_installer.cli.commands.update.search import Choice, LeftOut, Pinned, Search
+from operators_installer.cli.dry_run.installed import csv_named
+from operators_installer.cli.dry_run.routes import Route
+from operators_installer.cli.dry_run.start import pins_of, start_from
+from operators_installer.cli.errors import CliError
+from operators_installer.cli.values.chart import Rendered, WantedSubscription
+from operators_installer.cli.values.edits import Editor, EntryKey
+from operators_installer.olm.model import Pin
+
+
+class Change(NamedTuple):
+    key: str
+    old: str
+    new: str
+    file: str
+
+
+class PinUpdate(NamedTuple):
+    namespace: str
+    name: str
+    entry: EntryKey
+    pinned: str
+    target: str  # the same as `pinned`, if it stays
+    changes: list[Change]
+    route: Route | None  # of one that moves
+    required_by: list[str]
+    left_out: list[LeftOut]
+    warnings: list[str]
+
+
+def propose(
+    rendered: Rendered,
+    editor: Editor,
+    catalogs: Catalogs,
+    named: Sequence[WantedSubscription],
+    level: str,
+    warn: Callable[[str], None],
+) -> list[PinUpdate]:
+    """In the order of the values."""
+    updates = {}
+    keys = {(each.namespace, each.name): each.entry for each in rendered.subscriptions}
+    for namespace, pins in pins_of(rendered).items():
+        wanted = [each.name for each in named if each.namespace == namespace]
+        entries = {pin.subscription: keys[namespace, pin.subscription] for pin in pins}
+        pinned = {}
+        for pin in (each for each in pins if each.manual):
+            found = _pinned(pin, catalogs, _limits(editor, entries[pin.subscription]))
+            if isinstance(found, Pinned):
+                pinned[pin.subscription] = found
+            elif pin.subscription in wanted:
+                warn(f"{namespace}/{pin.subscription} is left as it is: {found}")
+        wanted = [each for each in wanted if each in pinned]
+        if not wanted:
+            continue
+        start = start_from(catalogs, rendered, rendered, namespace)
+        search = Search(start, pins, pinned, wanted, level)
+        choice = search.best()
+        if followers := _followers(pins, pinned, choice):
+            for name in followers:
+                old, any_channel = pinned[name], Limits(_limits(editor, entries[name]).pin)
+                candidates = newer_than(old.package, old.entry, old.channel, any_channel)
+                pinned[name] = old._replace(candidates=candidates, follows_owner=True)
+            search = Search(start, pins, pinned, wanted, level)
+            choice = search.best()
+        for name in {*wanted, *choice}:
+            route, new, old = search.routes(choice).get(name), choice.get(name), pinned[name]
+            updates[namespace, name] = PinUpdate(
+                namespace,
+                name,
+                entries[name],
+                old.entry.name,
+                (new or old.entry).name,
+                _changes(editor, entries[name], old, new) if new else [],
+                route if new else None,
+                _required_by(choice, old.entry, new) if new else [],
+                search.left_out(choice, name) if name in wanted else [],
+                [*_warnings(old, new, route), *_assumptions(editor, entries[name], old, new)],
+            )
+    ordered = [updates[each] for each in keys if each in updates]
+    _warn_of_children(rendered, ordered)
+    return ordered
+
+
+def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]) -> list[WantedSubscription]:
+    """A name is a package, NAMESPACE/PACKAGE, or a key of the map `operators`. None at all means everyone."""
+
+    def spellings(each: WantedSubscription) -> tuple[EntryKey, ...]:
+        return each.name, f"{each.namespace}/{each.name}", each.entry
+
+    everyone = rendered.subscriptions
+    for name in names:
+        found = [each for each in everyone if name in spellings(each)]
+        if not found:
+            known = list(dict.fromkeys(each.name for each in everyone))
+            nearest = get_close_matches(name, known, n=1)
+            fix = (
+                f"Did you mean {nearest[0]}?" if nearest else f"They have: {', '.join(known[:20]) or 'none'}."
+            )
+            raise CliError(f"the values have no operator {name}. {fix}")
+        if not any(each.is_pinned for each in found):
+            warn(f"{name} is Automatic, so it has no pin to raise.")
+    return [each for each in everyone if not names or set(names) & set(spellings(each))]
+
+
+def _followers(pins: Sequence[Pin], pinned: dict[str, Pinned], choice: Choice) -> list[str]:
+    """The children whose owner may be a neighbour that changes channel. OLM never changes a dependency's."""
+    movers = (each.subscription for each in pins if not each.foreign and each.subscription in choice)
+    if all(pinned[name].channel_for(choice[name]) == pinned[name].channel for name in movers):
+        return []
+    requirements = [each for other in pinned.values() for each in other.entry.requirements]
+    children = (each.subscription for each in pins if each.foreign and each.subscription in pinned)
+    return [name for name in children if not any(each.is_met_by(pinned[name].entry) for each in requirements)]
+
+
+def _warn_of_children(rendered: Rendered, updates: list[PinUpdate]) -> None:
+    """No values say which operator creates which Subscription."""
+    children = {(each.namespace, each.name) for each in rendered.subscriptions if each.foreign}
+    names = ", ".join(sorted(name for _, name in children))
+    advice = f"It changes channel. If it creates the Subscription of {names}, check that the pins match."
+    for parent in updates:
+        changes_channel = any(each.key == "channel" for each in parent.changes)
+        if children and changes_channel and (parent.namespace, parent.name) not in children:
+            parent.warnings.append(advice)
+
+
+def _limits(editor: Editor, entry: EntryKey) -> Limits:
+    pin = editor.obstacle(entry, "csv")
+    if editor.value(entry, "version"):
+        pin = pin or editor.obstacle(entry, "version")
+    if editor.value(entry, "createSubscription") is False:
+        return Limits(pin, "Only the Subscription's owner can change that.")
+    return Limits(pin, editor.obstacle(entry, "channel") if editor.value(entry, "channel") else "")
+
+
+def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
+    """Or else why nothing can be said of it."""
+    name, listed = pin.subscription, catalogs.find(pin.subscription, pin.csv, pin.source)
+    source = pin.source or (listed.catalog if listed else "")
+    package = catalogs.package(source, name)
+    if not package:
+        if source in catalogs:
+            return f"catalog {source} has no such package. Correct `name` or `source`."
+        return f"add --catalog {quote(source)}=SOURCE." if source else "give it a `source`."
+    entry = csv_named(catalogs, name, pin.csv, pin.version, source)
+    if not entry.version:
+        return (
+            f"the catalog has no {pin.csv}, and that name shows no version. Correct `csv`, or set `version`."
+        )
+    channel = pin.channel or ""
+    if pin.foreign and not channel:
+        channel = listed.channel if listed else package.default_channel
+    return Pinned(package, entry, channel, newer_than(package, entry, channel, limits))
+
+
+def _changes(editor: Editor, entry: EntryKey, old: Pinned, new: Entry) -> list[Change]:
+    version = str(editor.value(entry, "version") or "")
+    # A child's `channel` is only a hint, so it need not be there, nor be ours to change.
+    sets_channel = editor.value(entry, "channel") and not editor.obstacle(entry, "channel")
+    values = {
+        "csv": (old.entry.name, new.name),
+        "channel": (old.channel, old.channel_for(new) if sets_channel else old.channel),
+        "version": (version, version and ("v" if version.startswith("v") else "") + new.version),
+    }
+    keys = [key for key, (before, after) in values.items() if before != after]
+    return [Change(key, *values[key], editor.file_for(entry, keys)) for key in keys]
+
+
+def _required_by(choice: Choice, old: Entry, new: Entry) -> list[str]:
+    return [
+        other.name
+        for other in choice.values()
+        if any(each.is_met_by(new) and not each.is_met_by(old) for each in other.requirements)
+    ]
+
+
+def _assumptions(editor: Editor, entry: EntryKey, old: Pinned, new: Entry | None) -> Iterator[str]:
+    if new and editor.value(entry, "createSubscription") is False and old.channel_for(new) != old.channel:
+        yield f"Its owner is taken to move its Subscription to channel {new.channel}."
+    elif new and old.channel and not editor.value(entry, "channel"):
+        yield f"Its Subscription is taken to be on channel {old.channel}. Set `channel` if it is on another."
+
+
+def _warnings(old: Pinned, new: Entry | None, route: Route | None) -> Iterator[str]:
+    if route and route.refusal:
+        yield f"The values are refused as they are. {route.refusal.message}"
+    if not (new and route):
+        return
+    notices = old.package.deprecation, old.package.channels[new.channel].deprecation, new.deprecation
+    yield from (f"Deprecated: {each}" for each in notices if each)
+    if new.max_openshift_version:
+        yield f"{new.name} keeps OpenShift from upgrading past {new.max_openshift_version}."
+    yield from (f"Unknown until OLM resolves: {each}" for each in route.unknown)

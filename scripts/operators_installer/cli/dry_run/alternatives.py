@@ -1,0 +1,197 @@
+"""What would work in place of a refused pin. Each way is tried before it is offered."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.dry_run.causes import clashes
+from operators_installer.cli.dry_run.graph import leads_to, stops_on_the_way
+from operators_installer.cli.dry_run.installed import Resident, installed
+from operators_installer.cli.dry_run.routes import Route, Start, find_routes, placed
+from operators_installer.olm.model import Pin
+
+_KEYS = {
+    "hops": "automaticIntermediateManualUpgrades",
+    "hold": "holdAtPin",
+    "allow_downgrade": "allowDowngrade",
+    "allow_reinstall": "allowReinstall",
+}
+_PINS_TRIED = 8
+
+
+class Way(NamedTuple):
+    advice: str
+    syncs: list[list[Pin]]  # the namespace's pins for each sync in turn
+
+
+def ways_on(start: Start, pins: Sequence[Pin], package: str) -> list[Way]:
+    """The gentlest first. An Automatic operator has no pin to find a way to."""
+    if not any(each.manual for each in pins if each.subscription == package):
+        return []
+    search = _Search(start, pins, package)
+    to_the_pin = (
+        search.switch_on() or search.hold_neighbours() or search.change_channel() or search.move_neighbours()
+    )
+    if to_the_pin:
+        return [to_the_pin]
+    return list(filter(None, (search.go_through_channels(), search.pin_another(), search.install_afresh())))
+
+
+class _Search:
+    def __init__(self, start: Start, pins: Sequence[Pin], package: str) -> None:
+        self._start, self._name = start, package
+        residents = {each.package: each for each in start.residents}
+        self._pins = {
+            each.subscription: placed(start.catalogs, each, residents.get(each.subscription)) for each in pins
+        }
+        self._pin = self._pins[package]
+        self._package = start.catalogs.package(self._pin.source, package)
+        self._channel = self._package.channels.get(self._pin.channel or "") if self._package else None
+        self._target = start.catalogs.find(package, self._pin.csv, self._pin.source)
+        self._installed = next((each.csv for each in start.residents if each.package == package), None)
+
+    def switch_on(self) -> Way | None:
+        return self._way("", [self._pin])
+
+    def hold_neighbours(self) -> Way | None:
+        free = [
+            each for name, each in self._pins.items() if name != self._name and each.manual and not each.hold
+        ]
+        advice = f"set `holdAtPin` on {', '.join(each.subscription for each in free)}"
+        return self._way(advice, [self._pin], [each._replace(hold=True) for each in free]) if free else None
+
+    def change_channel(self) -> Way | None:
+        channels = self._package.channels.values() if self._package and not self._pin.foreign else ()
+        others = (
+            each.name for each in channels if self._pin.csv in each.entries and each is not self._channel
+        )
+        ways = (self._way(f"set `channel` to {each}", [self._pin._replace(channel=each)]) for each in others)
+        return next(filter(None, ways), None)
+
+    def move_neighbours(self) -> Way | None:
+        """Each pin that clashes with ours goes to the nearest version of its channel that does not."""
+        residents = {name: Resident(name, None, pin) for name, pin in self._pins.items()}
+        moved = {}
+        for clash in clashes(self._start.catalogs, residents, self._name):
+            other = clash.dependent if clash.pinned.package == self._name else clash.pinned
+            pin = self._pins[other.package]
+            package = self._start.catalogs.package(pin.source, other.package)
+            suitable = [each for each in (package.entries() if package else ()) if self._suits_our_pin(each)]
+            in_channel = [each for each in suitable if each.channel == pin.channel]
+            for entry in _nearest_first(in_channel or suitable, other)[:1]:
+                moved[other.package] = pin._replace(csv=entry.name, version="", channel=entry.channel)
+        told = (
+            f"{name} to {each.csv}"
+            + (f" in channel {each.channel}" if each.channel != self._pins[name].channel else "")
+            for name, each in moved.items()
+        )
+        return self._way(f"pin {', '.join(told)}", [self._pin], list(moved.values())) if moved else None
+
+    def go_through_channels(self) -> Way | None:
+        target = self._channel.entries.get(self._pin.csv) if self._channel else None
+        stops = (
+            stops_on_the_way(self._package, self._installed, target)
+            if self._package and self._installed and target
+            else []
+        )
+        told = ", then ".join(f"{each.name} in channel {each.channel}" for each in stops)
+        pins = [self._pin._replace(csv=each.name, version="", channel=each.channel) for each in stops]
+        return (
+            self._way(f"first sync with {told}, and then with this pin", [*pins, self._pin])
+            if stops
+            else None
+        )
+
+    def pin_another(self) -> Way | None:
+        channel, current = self._channel, self._installed
+        if not (channel and current and self._target and current.rank <= self._target.rank):
+            return None
+        others = (each for each in channel.chain if each.name not in (self._pin.csv, current.name))
+        reachable = (
+            each for each in _nearest_first(list(others), self._target) if leads_to(channel, current, each)
+        )
+        ways = (
+            self._way(f"pin {each.name}", [self._pin._replace(csv=each.name, version="")])
+            for each in islice(reachable, _PINS_TRIED)
+        )
+        return next(filter(None, ways), None)
+
+    def install_afresh(self) -> Way | None:
+        is_downward = self._installed and self._target and self._target.age < self._installed.age
+        pin = (
+            self._pin._replace(allow_downgrade=True)
+            if is_downward
+            else self._pin._replace(allow_reinstall=True, hold=True)
+        )
+        way = self._way("", [pin])
+        return way._replace(advice=f"{way.advice}, to install the pin afresh") if way else None
+
+    def _suits_our_pin(self, other: Entry) -> bool:
+        ours = self._target
+        return ours is not None and all(
+            covers(version_range, needed.version)
+            for dependent, needed in ((ours, other), (other, ours))
+            for package, version_range in dependent.requires
+            if package == needed.package
+        )
+
+    def _way(self, advice: str, turns: list[Pin], neighbours: Sequence[Pin] = ()) -> Way | None:
+        """With as few of the two harmless values as it takes, for the operators whose pins it moves."""
+        movers = [each.subscription for each in neighbours if each.csv != self._pins[each.subscription].csv]
+        for switches in (each for count in range(3) for each in combinations(("hops", "hold"), count)):
+            others = {
+                each.subscription: _with(each, switches) if each.subscription in movers else each
+                for each in neighbours
+            }
+            syncs = [
+                list({**self._pins, **others, self._name: _with(each, switches)}.values()) for each in turns
+            ]
+            if route := self._follow(syncs, [self._name, *movers]):
+                changed = [each for each in syncs[-1] if each.subscription in (self._name, *movers)]
+                keys = [
+                    f"`{key}`"
+                    for field, key in _KEYS.items()
+                    if any(
+                        getattr(each, field) != getattr(self._pins[each.subscription], field)
+                        for each in changed
+                    )
+                ]
+                setting = f"set {' and '.join(keys)}{' on each' if movers else ''}" if keys else ""
+                shown = (
+                    f" ({route})" if len(syncs) == 1 and len(route.hops) > 1 and not route.is_afresh else ""
+                )
+                return Way(", and ".join(filter(None, (setting, advice))) + shown, syncs)
+        return None
+
+    def _follow(self, syncs: list[list[Pin]], movers: list[str]) -> Route | None:
+        start, route = self._start, None
+        for pins in syncs:
+            routes = find_routes(start, pins)
+            if any(
+                name not in routes or routes[name].refusal or not routes[name].is_certain for name in movers
+            ):
+                return None
+            route = routes[self._name]
+            arrived = {
+                each.package: installed(each)
+                for found in routes.values()
+                for each in (*found.dependencies, *found.hops)
+            }
+            start = start._replace(
+                residents=[each._replace(csv=arrived.get(each.package, each.csv)) for each in start.residents]
+            )
+        return route
+
+
+def _with(pin: Pin, switches: Sequence[str]) -> Pin:
+    return pin._replace(hops=pin.hops or "hops" in switches, hold=pin.hold or "hold" in switches)
+
+
+def _nearest_first(entries: list[Entry], aim: Entry) -> list[Entry]:
+    """Outward from the aim, and of two that are as near, the newer."""
+    newer = sorted((each for each in entries if each.age >= aim.age), key=lambda each: each.age)
+    older = sorted((each for each in entries if each.age < aim.age), key=lambda each: each.age, reverse=True)
+    return [each for _, each in sorted([*enumerate(newer), *enumerate(older)], key=lambda pair: pair[0])]

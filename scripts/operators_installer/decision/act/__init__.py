@@ -1,0 +1,1 @@
+"""What the approver should do, and when. `actions` is the way in."""

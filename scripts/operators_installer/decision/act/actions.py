@@ -1,0 +1,253 @@
+"""What the approver should do next in a namespace. Only the approver and `plan` ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from operators_installer.decision import guard
+from operators_installer.decision.act import repairs
+from operators_installer.decision.act.guards import guard_actions
+from operators_installer.decision.act.proposal import Proposal
+from operators_installer.decision.assess import dead_ends, diagnose, reinstall
+from operators_installer.decision.assess.planning import content
+from operators_installer.decision.gate import Judgement, Move, judge_pending_plans, moved_by
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.pacing import Cause
+from operators_installer.decision.phases import Phase, Stage, State
+from operators_installer.olm import names
+from operators_installer.olm.writes import Approve, Declare, RemoveCsvs
+
+
+def next_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Proposal]:
+    """`states` has the operators that the Job serves, by Subscription. Their pins are in the snapshot.
+
+    Guards come first, and no plan is approved while the guard of an operator that it moves is wrong.
+    """
+    proposals = guard_actions(namespace, states)
+    unguarded = {each.subscription for each in proposals if each.cause is not Cause.BOUND_IS_ABANDONED}
+    for name, state in sorted(states.items()):
+        ours = namespace.operators.get(name)
+        if ours and (declaration := _declare(ours)):
+            proposals.append(declaration)
+        if not ours or name in unguarded:
+            continue
+        proposal = _own_action(ours, state)
+        if proposal and isinstance(proposal.action, Approve):
+            moved = {each.name for each, _ in moved_by(namespace, proposal.action.plan)}
+            proposal = None if moved & unguarded else _gathering(namespace, proposal, moved, states)
+        check = repairs.recheck(ours) if state.phase.stage in (Stage.DEAD_END, Stage.CONFLICT) else None
+        proposals += filter(None, (proposal, check))
+    return _one_removal_first(namespace, sorted(proposals, key=lambda each: list(Cause).index(each.cause)))
+
+
+def _own_action(ours: Operator, state: State) -> Proposal | None:
+    """Leaves guards and neighbours aside."""
+    propose = _BY_PHASE[state.phase]
+    return propose(ours, state) if propose and not ours.differences else None
+
+
+def _one_removal_first(namespace: Namespace, proposals: list[Proposal]) -> list[Proposal]:
+    """A pin that OLM cannot install keeps every removed operator down.
+
+    Those without a guard go together: the first one back would be offered an upgrade, and block the rest.
+    """
+    removed = [
+        namespace.operators[each.subscription] for each in proposals if isinstance(each.action, RemoveCsvs)
+    ]
+    first = next((each for each in removed if each.pin.hold), None)
+    later = {each.name for each in removed if first and each is not first and each.csvs[0].running}
+    return [
+        each for each in proposals if not (isinstance(each.action, RemoveCsvs) and each.subscription in later)
+    ]
+
+
+def _gathering(
+    namespace: Namespace, approval: Proposal, moved: set[str], states: Mapping[str, State]
+) -> Proposal:
+    """One plan for all is quicker, and an operator that is installed early can block the rest."""
+    if _would_strand_a_removed_operator(namespace, moved):
+        return approval._replace(cause=Cause.PLAN_LACKS_THE_REMOVED)
+    # A foreign Subscription may appear only once this plan has installed its owner.
+    not_expected = moved | {
+        name for name, pin in namespace.pins.items() if pin.foreign and name not in namespace.operators
+    }
+    is_partial = any(
+        state.phase.stage in (Stage.UNSTARTED, Stage.PLANNING)
+        and not state.is_problem
+        and name not in not_expected
+        for name, state in states.items()
+    )
+    may_wait = is_partial and moved and approval.cause is Cause.PLAN_IS_GOOD
+    return approval._replace(cause=Cause.PLAN_LACKS_OTHERS) if may_wait else approval
+
+
+def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> bool:
+    """OLM makes no plan during an upgrade, which may never end.
+
+    And an operator without a guard is offered an upgrade once it is installed, which blocks later plans.
+    """
+    going_first = (namespace.operators[name] for name in moved)
+    others = (each for each in namespace.operators.values() if each.name not in moved)
+    return any(each.installed or not each.pin.hold for each in going_first) and any(
+        each.was_removed and not each.in_flight and all(csv.deleting for csv in each.csvs) for each in others
+    )
+
+
+def _declare(ours: Operator) -> Proposal | None:
+    """On a Subscription that the chart has taken over, an earlier pin would outrank `startingCSV`."""
+    stored = ours.subscription.annotations
+    wanted = ours.pin.as_annotations() if ours.pin.foreign else {names.PIN: ""}
+    changes = {key: value or None for key, value in wanted.items() if stored.get(key, "") != value}
+    if not changes or ours.subscription.deleting:
+        return None
+    what = "Wrote the pin on" if ours.pin.foreign else "Took an earlier pin off"
+    message = f"{what} Subscription {ours.subscription.name}, where other releases' approvers read it."
+    return Proposal(
+        Cause.PIN_IS_UNDECLARED, ours.name, Declare(ours.subscription, changes), message, wakes=False
+    )
+
+
+def _judgement(ours: Operator, state: State) -> Judgement:
+    return next(each for each in judge_pending_plans(ours) if each.plan.name == state.subject)
+
+
+def _approval(ours: Operator, judgement: Judgement) -> Proposal:
+    cause = Cause.PLAN_IS_UNCONFIRMED if judgement.unconfirmed else Cause.PLAN_IS_GOOD
+    message = f"Approved InstallPlan {judgement.plan.name}, which installs {content(judgement)}."
+    moved = (ours, *(each for each, _ in moved_by(ours.namespace, judgement.plan)))
+    pins = sorted({each.pin.csv for each in moved if each.is_of_this_release and each.pin.manual})
+    return Proposal(cause, ours.name, Approve(judgement.plan, tuple(pins)), message, wakes=False)
+
+
+def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:
+    """A superseded plan stays open to approval by hand, so one that is known to be wrong goes if it can."""
+    judgement = _judgement(ours, state)
+    plan, why = judgement.plan, judgement.stale
+    if not why:
+        return repairs.supersede_plan(ours, plan, judgement.predates, Cause.PLAN_IS_OLD)
+    deletion = repairs.delete_plans(ours, [plan], why, Cause.PLAN_IS_STALE)
+    return deletion or repairs.supersede_plan(ours, plan, why, Cause.PLAN_MUST_STAY)
+
+
+def _retry_failed_plan(ours: Operator, state: State) -> Proposal | None:
+    plan, planned = next(each for each in ours.planned if each[0].name == state.subject)
+    if any(csv.name == planned.name for csv in ours.csvs):
+        return None
+    unused = [] if any(each.created for each in plan.csvs) else [plan]
+    deletion = repairs.delete_plans(ours, unused, "it failed before it created its CSV", Cause.PLAN_FAILED)
+    return deletion or repairs.reset(ours, Cause.FAILED_PLAN_MUST_STAY)
+
+
+def _reset_status(ours: Operator, state: State) -> Proposal | None:
+    return repairs.reset(ours, Cause.STATUS_IS_OUTDATED if ours.was_removed else Cause.STATUS_LEADS_NOWHERE)
+
+
+def _adopt(ours: Operator, state: State) -> Proposal | None:
+    if len(ours.csvs) > 1 or not ours.subscription.last_updated:
+        return None
+    cause = Cause.CSV_IS_ORPHANED if state.phase is Phase.ORPHANED else Cause.CSV_IS_UNRECORDED
+    return repairs.adopt(ours, state.subject, cause)
+
+
+def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
+    subscription = ours.subscription
+    if ours.installed and (dead_ends.is_blamed(ours) or dead_ends.finds_nothing_newer(ours)):
+        # The verdict is older than the values, and OLM writes nothing when it comes to the same one.
+        return repairs.reset(ours, Cause.STATUS_LEADS_NOWHERE)
+    if ours.installed and ours.pin.hold and guard.leaves_olm_the_choice(ours):
+        return repairs.wake(ours, Cause.OLM_CHOOSES_AT_RANDOM)
+    # After its plan is deleted a Subscription has no state.
+    was_reset = not subscription.state and subscription.plan_generation > 0
+    if was_reset and ours.installed and not (subscription.current_csv or ours.pin.hold):
+        # If OLM has no other plan to make, it gets none back until the status names a CSV again.
+        return repairs.reset(ours, Cause.STATUS_LEADS_NOWHERE)
+    if was_reset or diagnose.failure_is_over(ours):
+        return repairs.wake(ours, Cause.OLM_WILL_NOT_GO_ON)
+    return repairs.wake(ours, Cause.OLM_MISSED_THE_GUARD if ours.is_lifted else Cause.OLM_IS_QUIET)
+
+
+def _remove_operator(ours: Operator, state: State) -> Proposal:
+    # Newest first: an upgrade that the old version holds back would start if that one went first.
+    doomed = [csv for csv in ours.csvs if not csv.deleting and not (csv.name == ours.pin.csv and csv.running)]
+    message = f"Deleting {', '.join(csv.name for csv in doomed)}. Its CRDs and custom resources stay."
+    notes: dict[str, str | None] = {}
+    cause = Cause.CSV_CANNOT_RUN
+    if state.phase is Phase.TO_DOWNGRADE:
+        notes, cause = {names.DOWNGRADED_FROM: ours.csvs[0].name}, Cause.CSV_IS_TOO_NEW
+    elif state.phase is Phase.TO_REINSTALL:
+        notes, cause = {names.REINSTALLED_FROM: ours.csvs[0].name}, Cause.NO_UPGRADE_EXISTS
+        skipped = (
+            ", ".join(reinstall.listed_between(ours, ours.installed_version, ours.pin_version()))
+            or "no version that the channel lists"
+        )
+        message += (
+            f" OLM has no upgrade to {ours.pin.csv}, so that is installed afresh, passing over {skipped}."
+        )
+    new_notes = {
+        key: value for key, value in notes.items() if ours.subscription.annotations.get(key) != value
+    }
+    return Proposal(
+        cause, ours.name, RemoveCsvs(ours.subscription, tuple(doomed), new_notes), message, wakes=False
+    )
+
+
+def _finish(ours: Operator, state: State) -> Proposal | None:
+    return (_come_to_rest(ours) if ours.pin.hold else None) or _approve_own_plan(ours)
+
+
+def _come_to_rest(ours: Operator) -> Proposal | None:
+    """Clears away what OLM planned before the guard was there."""
+    subscription, pin = ours.subscription, ours.pin.csv
+    pending = judge_pending_plans(ours)
+    offers = [each for each in pending if each.csv.name != pin]
+    stale = [each for each in offers if each.stale]
+    awaited = {each.plan for each in ours.namespace.subscriptions}
+    latest = max((plan.generation for plan, _ in ours.planned if plan.approved), default=0)
+    superseded = [
+        each.plan for each in pending if each.plan.name not in awaited and each.plan.generation < latest
+    ]
+    # Until OLM has recorded the later plan, it may write back a reference to the earlier one.
+    cause = Cause.PLAN_IS_SUPERSEDED if subscription.plan_generation >= latest else Cause.PLAN_MAY_BE_NAMED
+    deletion = repairs.delete_plans(
+        ours, [each.plan for each in stale], stale[0].stale if stale else "", Cause.PLAN_IS_STALE
+    ) or repairs.delete_plans(ours, superseded, "a later plan has superseded it", cause)
+    if deletion:
+        return deletion
+    is_settled = ours.installed and subscription.installed_csv == pin and len(ours.csvs) == 1
+    if not is_settled or len(offers) > len(stale) or guard.later_twins(ours):
+        return None  # OLM is still installing, or offers a twin, which no guard can stop
+    if subscription.current_csv != pin:
+        return repairs.reset(ours, Cause.STATUS_IS_OUTDATED)
+    return repairs.wake(ours, Cause.OLM_WILL_NOT_GO_ON) if subscription.state != "AtLatestKnown" else None
+
+
+def _approve_own_plan(ours: Operator) -> Proposal | None:
+    """If a neighbour's plan has installed the pin, ours would stay pending, and Argo CD waits for it."""
+    for plan, csv in ours.planned:
+        if plan.pending and plan.name == ours.subscription.plan and csv.name == ours.pin.csv:
+            own = judge_pending_plans(ours)[0]
+            return _approval(ours, own) if own.approvable and own.move is Move.TO_PIN else None
+    return None
+
+
+# Every phase must be here.
+_BY_PHASE: dict[Phase, Callable[[Operator, State], Proposal | None] | None] = {
+    Phase.AWAITING_INSTALL_PLAN: _ask_for_a_plan,
+    Phase.AWAITING_UPGRADE_PLAN: _ask_for_a_plan,
+    Phase.APPROVABLE: lambda ours, state: _approval(ours, _judgement(ours, state)),
+    Phase.INSTALLING_PIN: _finish,
+    Phase.RUNNING: _finish,
+    Phase.STALE_PLAN: _replace_stale_plan,
+    Phase.FAILED_PLAN: _retry_failed_plan,
+    Phase.MISDIRECTED: _reset_status,
+    Phase.UNRECORDED: _adopt,
+    Phase.ORPHANED: _adopt,
+    Phase.TO_DOWNGRADE: _remove_operator,
+    Phase.TO_RESTORE: _remove_operator,
+    Phase.TO_REINSTALL: _remove_operator,
+    **dict.fromkeys((Phase.NO_SUBSCRIPTION, Phase.AWAITING_UPDATE, Phase.DIFFERS, Phase.UNSEEN)),
+    **dict.fromkeys((Phase.AWAITING_OWNER, Phase.AWAITING_GUARD, Phase.AWAITING_NEIGHBOUR)),
+    **dict.fromkeys((Phase.INSTALLING_STEP, Phase.UNGUARDED, Phase.UNPINNED, Phase.UNADOPTABLE)),
+    **dict.fromkeys((Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.REINSTALL_BLOCKED)),
+    **dict.fromkeys((Phase.STUCK, Phase.REFUSED, Phase.LOCKED_OUT, Phase.SUPERSEDED)),
+}

@@ -1,0 +1,1 @@
+"""Where an operator stands, and why. `state` is the way in."""

@@ -1,0 +1,264 @@
+"""Says why there is no plan, or why a CSV is not running, with the fix."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterable
+
+from operators_installer.decision.assess.olm_reasons import (
+    CSV_ADVICE,
+    PLAN_ADVICE,
+    RESOLUTION_ADVICE,
+    UNPACK_ADVICE,
+)
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
+from operators_installer.decision.reasons import Reason
+from operators_installer.olm import names
+from operators_installer.olm.model import Csv, Group, Plan
+
+# Those who write a Subscription on behalf of the values.
+_DEPLOYERS = ("helm", "argocd", "kubectl-client-side-apply", "kustomize")
+
+
+def difference(operator: Operator) -> str:
+    """How a Subscription of this release differs from the values, and how to get them applied."""
+    plain = [each for each in operator.differences if not each.key]
+    keys = ", ".join(each.key for each in operator.differences if each.key)
+    found = [
+        f"{each.field} {each.actual or '(empty)'} where the values say {each.wanted or '(empty)'}"
+        for each in plain
+    ]
+    found += [f"a `config` whose {keys} is not that of the values"] if keys else []
+    managers = (operator.subscription.managers.get(each.field, "") for each in operator.differences)
+    outsider = next((each for each in managers if each and not each.startswith(_DEPLOYERS)), "")
+    message = f"Subscription {operator.name} has {', and '.join(found)}."
+    if outsider:
+        message += f" The field manager {outsider} set that: stop it from doing so."
+    if operator.subscription.managed_by_argo:
+        return f"{message} Argo CD applies the values in its wave, unless `ignoreDifferences` covers them."
+    if not outsider:
+        message += " Helm 3 keeps what a failed upgrade wrote."
+    message += (
+        " To apply the values, upgrade with --force under Helm 3 "
+        "or with --server-side=true --force-conflicts under Helm 4."
+    )
+    if keys:
+        return (
+            f"{message} Or copy `config` from the values into the Subscription, and run the Jobs again. "
+            "If it still differs, the values have a field that the API server drops: correct its spelling."
+        )
+    # Gentler than --force, which drops others' annotations and fails on a Job that keeps its name.
+    patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in plain}}))
+    return (
+        f"{message} Or, less drastically, run "
+        f"`kubectl patch subscriptions.operators.coreos.com {operator.name} "
+        f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch}` "
+        "and then run the Jobs again."
+    )
+
+
+def csv_not_running(csv: Csv) -> State:
+    state = f"CSV {csv.name} is {'being deleted' if csv.deleting else csv.phase or 'new'}."
+    if csv.deleting or csv.phase == "Succeeded":
+        return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state, csv.name)
+    if csv.unfit:
+        return stuck(
+            Reason.REQUIREMENTS_NOT_MET,
+            f"CSV {csv.name} cannot run on this cluster.{olm_says(csv.unfit)} Give it what it lacks, "
+            "or pin a version that is made for it (with `allowDowngrade`, if that is an older one).",
+        )
+    olm_reason = csv.retrying.partition(":")[0] or csv.reason
+    if csv.retrying:
+        state = f"CSV {csv.name} has failed, and OLM keeps retrying.{olm_says(csv.retrying)}"
+    else:
+        state += olm_says(": ".join(filter(None, (csv.reason, csv.message))))
+    if olm_reason not in CSV_ADVICE and not csv.failing:
+        hint = {
+            "InstallWaiting": " If that lasts, look at the operator's pods and Events.",
+            "RequirementsNotMet": " If that lasts, look at its InstallPlan, or install what is missing.",
+        }
+        return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state + hint.get(csv.reason, ""), csv.name)
+    reason, fix = CSV_ADVICE.get(olm_reason, (Reason.CSV_FAILED, ""))
+    way_back = "To leave this version, pin the previous one with `allowDowngrade`."
+    message = " ".join(filter(None, (state, fix, way_back if reason is Reason.CSV_FAILED else "")))
+    return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
+
+
+def plan_trouble(plan: Plan) -> str:
+    """OLM's words and what mends them, as sentences to append."""
+    advice = (f" {fix}" for phrase, fix in PLAN_ADVICE if phrase in plan.message)
+    return olm_says(plan.message) + next(advice, "")
+
+
+def group_problem(groups: list[Group] | None) -> State | None:
+    """OLM makes no plan without exactly one OperatorGroup, and does not say so on the Subscription."""
+    if groups is None or len(groups) == 1:
+        return None
+    reason, fix = CSV_ADVICE["TooManyOperatorGroups" if groups else "NoOperatorGroup"]
+    found = (
+        f"several OperatorGroups: {', '.join(each.name for each in groups)}" if groups else "no OperatorGroup"
+    )
+    return stuck(reason, f"The namespace has {found}. {fix}")
+
+
+def wedged(namespace: Namespace) -> State | None:
+    """OLM fails on such a Subscription before it resolves, and says so only in its own log."""
+    for each in namespace.subscriptions:
+        generator = each.annotations.get(names.GENERATED_BY)
+        has_moved_on = each.installed_csv not in ("", each.starting_csv)
+        if (
+            generator
+            and not each.plan
+            and (has_moved_on or all(plan.name != generator for plan in namespace.plans))
+        ):
+            return stuck(
+                Reason.NAMESPACE_WEDGED,
+                f"OLM cannot resolve the namespace: Subscription {each.name} has lost its InstallPlan, and "
+                f"OLM keeps going back to {generator}, which made it. Run `kubectl annotate "
+                f"subscriptions.operators.coreos.com {each.name} -n {each.namespace} {names.GENERATED_BY}-`.",
+            )
+    return None
+
+
+def catalog_unavailable(ours: Operator) -> State | None:
+    """OLM's conditions cover every catalog in sight, so this looks for ours in them."""
+    subscription, failure = ours.subscription, ours.failure
+    source, source_namespace = subscription.source, subscription.source_namespace
+    signs = (
+        f"catalogsource {source_namespace}/{source}:",
+        f"source {source}/{source_namespace}:",  # older OLM
+        f"from catalog {source} in namespace {source_namespace} ",
+    )
+    complaint = failure.gist() if any(sign in failure.text for sign in signs) else ""
+    if (source, source_namespace) not in subscription.healthy_catalogs:
+        complaint = subscription.complaint("CatalogSourcesUnhealthy") or complaint
+    if not complaint:
+        return None
+    return stuck(
+        Reason.CATALOG_UNAVAILABLE,
+        f"CatalogSource {source_namespace}/{source} is missing or unhealthy.{olm_says(complaint)} "
+        "Check `source` and `sourceNamespace`, and the catalog's pod.",
+    )
+
+
+def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
+    """Never a refusal: a catalog that is being updated or mirrored may gain what it lacks.
+
+    A missing package counts only once OLM complains too, unless `without_olm` is set.
+    """
+    subscription, catalog, channel = ours.subscription, ours.require_catalog(), ours.channel()
+    failure = ours.failure.text
+    channel_key = "the channel that the Subscription's owner sets" if ours.pin.foreign else "`channel`"
+
+    def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> State:
+        where = f"Catalog {subscription.source_namespace}/{subscription.source} has no {what}."
+        quoted = olm_says(ours.failure.gist()) if subscription.name in ours.failure.unsatisfiable else ""
+        return stuck(reason, f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog.")
+
+    # PackageManifests can lag or be absent, so OLM's own words count too.
+    if f"no operators found in package {ours.package} " in failure or (
+        catalog.other_packages and (failure or without_olm)
+    ):
+        what = f"package {ours.package}"
+        return missing(Reason.PACKAGE_NOT_FOUND, what, ours.package, catalog.other_packages, "`name`")
+    in_channel = f"channel {subscription.channel} of package {ours.package}"
+    if f"no operators found in {in_channel} " in failure or (
+        channel is None and ours.catalog_lacks(ours.pin.csv)
+    ):
+        return missing(
+            Reason.CHANNEL_NOT_FOUND, in_channel, subscription.channel, catalog.channels, channel_key
+        )
+    is_unlisted = f"no operators found with name {ours.pin.csv} " in failure or ours.catalog_lacks(
+        ours.pin.csv
+    )
+    if ours.pin.csv and is_unlisted:
+        others = sorted(name for name, each in catalog.channels.items() if ours.pin.csv in each.versions)
+        what = f"CSV {ours.pin.csv} in {in_channel}" + (f" (it is in: {', '.join(others)})" if others else "")
+        versions = channel.versions if channel else ()
+        return missing(Reason.CSV_NOT_FOUND, what, ours.pin.csv, versions, f"`csv` or {channel_key}")
+    return None
+
+
+def being_replaced(ours: Operator) -> list[Csv]:
+    """The CSVs whose predecessor the failure names. OLM cannot resolve while both exist, nor just after."""
+    failure = ours.failure
+    return [
+        csv
+        for csv in ours.namespace.csvs
+        if csv.replaces
+        and (
+            csv.replaces in failure.unreferenced
+            or ("replacement chains" in failure.text and csv.replaces in failure.text)
+        )
+    ]
+
+
+def blamed_guards(ours: Operator) -> list[Operator]:
+    """The operators whose lower bound, as it is now, the failure names."""
+    return [
+        each
+        for each in ours.namespace.operators.values()
+        if each.guard and each.is_lifted and (each.guard.name, each.guard_range) in ours.failure.ranges
+    ]
+
+
+def failure_is_over(ours: Operator) -> bool:
+    """The condition outlasts its cause: something has gone, a guard has changed, or a CSV is recorded."""
+    namespace = ours.namespace
+    present = {csv.name for csv in namespace.csvs}
+    guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}
+    of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
+    gone = ours.failure.unsatisfiable - {each.name for each in namespace.subscriptions}
+    recorded = ours.failure.unreferenced & {each.installed_csv for each in namespace.subscriptions}
+    return bool(gone or of_guards - guards or recorded - {csv.replaces for csv in namespace.csvs}) or any(
+        csv.replaces not in present for csv in being_replaced(ours)
+    )
+
+
+def failure_will_pass(ours: Operator) -> bool:
+    replacing = being_replaced(ours)
+    is_upgrading = bool(replacing) and not any(csv_not_running(csv).is_problem for csv in replacing)
+    return is_upgrading or failure_is_over(ours)
+
+
+def resolution_failure(ours: Operator) -> State | None:
+    if not ours.failure.text or failure_will_pass(ours):
+        return None
+    message = f"OLM cannot resolve the namespace.{olm_says(ours.failure.gist())} {_resolution_fix(ours)}"
+    return stuck(Reason.RESOLUTION_FAILED, message.rstrip())
+
+
+def _resolution_fix(ours: Operator) -> str:
+    namespace = ours.subscription.namespace
+    for other in blamed_guards(ours):
+        return (
+            f"The guard of {other.name} has a lower bound that nothing satisfies. "
+            f"The approver of {other.name} removes it: if none is running, run its Jobs again."
+        )
+    for name in sorted(ours.failure.unsatisfiable - {ours.subscription.name}):
+        pin = ours.namespace.pins.get(name)
+        if pin and not pin.foreign:
+            return f"Correct the values of {name}."
+        return (
+            f"Correct Subscription {name}. If no values list it any more, as after a failed upgrade, run "
+            f"`kubectl delete subscriptions.operators.coreos.com {shlex.quote(name)} -n {namespace}`."
+        )
+    for csv in being_replaced(ours):
+        return f"That lasts until {csv.name} runs."
+    return next((fix for phrase, fix in RESOLUTION_ADVICE if phrase in ours.failure.gist()), "")
+
+
+def olm_failure(ours: Operator) -> State | None:
+    words = ours.subscription.complaint("BundleUnpackFailed")
+    fix = next((f" {fix}" for phrase, fix in UNPACK_ADVICE if phrase in words), "")
+    no_plan = stuck(Reason.UNPACK_FAILED, f"OLM cannot turn a bundle into a plan.{olm_says(words)}{fix}")
+    return resolution_failure(ours) or (no_plan if words else None)
+
+
+def _nearest(wanted: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # only a stuck install pays for this import
+
+    nearest = get_close_matches(wanted, sorted(known), n=5, cutoff=0)
+    return f" Nearest: {', '.join(nearest)}." if nearest else ""

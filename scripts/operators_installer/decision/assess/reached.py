@@ -1,0 +1,29 @@
+"""What an operator has reached so far. A new member of either set is news."""
+
+from __future__ import annotations
+
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.olm.model import Pin, Snapshot
+
+
+def milestones(snapshot: Snapshot, pin: Pin) -> set[str]:
+    ours = Namespace(snapshot).operators.get(pin.subscription)
+    return progress_of(ours) if ours else set()
+
+
+def progress_of(ours: Operator) -> set[str]:
+    """Each renews the operator's own budget."""
+    running = {f"{csv.name} runs" for csv in ours.csvs if csv.running}
+    return running | {f"{csv.name} is approved" for plan, csv in ours.planned if plan.approved}
+
+
+def signs_of_work(ours: Operator) -> set[str]:
+    """Each shows the Job's other operators that OLM is working through its queue."""
+    subscription = ours.subscription
+    return {
+        *(f"{csv.name} is planned" for _, csv in ours.planned),
+        *(f"{csv.name} is {csv.phase}" for csv in ours.csvs),
+        *(f"OLM says {each.get('type')}" for each in subscription.conditions),
+        f"OLM offers {subscription.current_csv}",
+        f"OLM has recorded {subscription.installed_csv}",
+    }

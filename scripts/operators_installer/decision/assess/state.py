@@ -1,0 +1,79 @@
+"""Where one operator stands. The approver, the verifier and the command line all ask here."""
+
+from __future__ import annotations
+
+from operators_installer.decision import guard
+from operators_installer.decision.assess import automatic, diagnose, foreign
+from operators_installer.decision.assess.planning import pin_version_unknown
+from operators_installer.decision.assess.progress import assess_progress
+from operators_installer.decision.assess.warnings import warnings_for
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Phase, State, refused
+from operators_installer.decision.reasons import Reason
+from operators_installer.olm.model import Pin, Snapshot
+
+
+def assess(snapshot: Snapshot, pin: Pin) -> State:
+    """Raises NotReadYet if it needs a catalog or the OperatorGroups, and the snapshot lacks them."""
+    return assess_in(Namespace(snapshot.with_pin(pin)), pin.subscription)
+
+
+def assess_in(namespace: Namespace, subscription: str) -> State:
+    """The same, for one of the snapshot's own pins."""
+    ours = namespace.operators.get(subscription)
+    if ours is None or ours.subscription.deleting:
+        pin = namespace.pins.get(subscription)
+        message = (
+            f"No Subscription for package {subscription} exists yet. "
+            "With `createSubscription: false`, somebody else must make it."
+            if pin and pin.foreign
+            else f"Subscription {subscription} does not exist yet."
+        )
+        return State(Phase.NO_SUBSCRIPTION, Reason.WAITING_FOR_SUBSCRIPTION, message)
+    if ours.differences:
+        return State(Phase.DIFFERS, Reason.PIN_CHANGED, diagnose.difference(ours))
+    if not ours.pin.manual:
+        return automatic.assess_automatic(ours)
+    state = _with_guard(ours, foreign.reassess(ours, assess_progress(ours)))
+    return state._replace(warnings=warnings_for(ours, state))
+
+
+def _with_guard(ours: Operator, state: State) -> State:
+    if ours.guard and ours.guard.deleting:
+        message = f"OLM is removing the guard {ours.guard.name}."
+        return State(Phase.AWAITING_GUARD, Reason.WAITING_FOR_GUARD, message)
+    if ours.pin.hold and (impossible := _cannot_hold(ours, state)):
+        return impossible
+    fault = _guard_fault(ours) if state.phase is Phase.RUNNING else ""
+    if not fault:
+        return state
+    message = (
+        f"{ours.pin.csv} runs, but {fault}. The approver mends that: if none is running, run the Jobs again."
+    )
+    return State(Phase.UNGUARDED, Reason.WAITING_FOR_GUARD, message)
+
+
+def _cannot_hold(ours: Operator, state: State) -> State | None:
+    has_plan = state.phase is Phase.APPROVABLE or state.pin_approved
+    if not (has_plan or guard.can_be_satisfied(ours)):
+        return None
+    ceiling = guard.ceiling(ours)
+    if ceiling is None:
+        return pin_version_unknown(ours, "A guard needs a version, but") if has_plan else None
+    if guard.at_rest(ceiling) is None:
+        message = f"OLM cannot read version {ceiling} in a range, so no guard can hold it."
+        return refused(Reason.GUARD_CANNOT_HOLD, f"{message} Switch `holdAtPin` off.")
+    if state.phase is Phase.AWAITING_UPGRADE_PLAN and ours.pin_version() is None:
+        return pin_version_unknown(ours, "The guard must be raised to the pin, but")
+    return None
+
+
+def _guard_fault(ours: Operator) -> str:
+    if not ours.pin.hold:
+        return f"its guard {ours.guard.name} is still there, though `holdAtPin` is off" if ours.guard else ""
+    if not ours.guard:
+        return "its guard is missing, so nothing holds it there"
+    wanted = guard.at_rest(guard.ceiling(ours))
+    if wanted and ours.guard_range != wanted.version_range:
+        return f"its guard {ours.guard.name} requires {ours.guard_range}, and not {wanted.version_range}"
+    return ""

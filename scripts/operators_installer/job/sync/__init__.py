@@ -1,0 +1,1 @@
+"""The approver and the verifier: one loop that observes, assesses, acts, reports and waits."""

@@ -1,0 +1,157 @@
+"""One operator's part in a Job: its state, for how long that has stood, and its own budget."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from operators_installer.decision.act.turns import Tracked
+from operators_installer.decision.assess import reached
+from operators_installer.decision.namespace import Operator
+from operators_installer.decision.pacing import AUTOMATIC_BLOCKED
+from operators_installer.decision.phases import Phase, State, stuck
+from operators_installer.decision.reasons import Reason
+from operators_installer.job.budget import ONLY_A_WARNING, Budget, Ending, Exit, Tick
+from operators_installer.job.clock import Clock
+from operators_installer.job.output import Output
+from operators_installer.olm.model import Pin
+
+HOPELESS = Ending(Exit.GAVE_UP, "Waiting cannot help.")
+# While other operators keep the pod, one whose attempt is over still has its deadline looked at.
+_OVERTIME_CHECK = 2
+
+
+class Pod(NamedTuple):
+    """What all tasks of a Job share."""
+
+    is_verifier: bool
+    clock: Clock
+    output: Output
+    news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
+    marks_synced: bool = False
+    release: str = ""  # NAMESPACE/NAME
+    run: str = ""
+
+    @property
+    def last_news(self) -> float:
+        return self.news[-1][0] if self.news else -math.inf
+
+
+class Task(Tracked):
+    def __init__(
+        self, pod: Pod, namespace: str, pin: Pin, run: str, new_budget: Callable[[], Budget]
+    ) -> None:
+        self._pod, self._new_budget = pod, new_budget
+        self.pin, self.run, self.label = pin, run, f"{namespace}/{pin.subscription}"
+        self.budget = new_budget()
+        unanswered = stuck(Reason.API_UNAVAILABLE, "The API server has not answered yet.")
+        super().__init__(pin.subscription, unanswered, pod.clock.now())
+        self.is_done = False  # for now: a Job that is still running notices a relapse
+        self.ending: Ending | None = None  # NOT_YET holds only once the pod has nothing else to wait for
+        self.tick_at = self.since
+        self._progress: set[str] | None = None
+        self._signs: set[str] = set()
+        self._has_progressed = False
+        self._news_seen = 0
+        self._attempt = ""
+        self._last_line = ""
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.state.phase is Phase.SUPERSEDED
+
+    @property
+    def code(self) -> Exit:
+        return Exit.DONE if self.is_done else self.ending.code if self.ending else Exit.NOT_YET
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.is_done or self.gave_up)
+
+    @property
+    def hopeless_at(self) -> float:
+        # Silence means nothing while OLM is seen to work for the others.
+        since = self.quiet_since if self.state.phase is Phase.NO_OFFER else self.since
+        return since + self.state.phase.gives_up_after if self.is_open else math.inf
+
+    @property
+    def quiet_since(self) -> float:
+        return max(self.since, self._pod.last_news)
+
+    @property
+    def shown(self) -> State:
+        """Every healthy upgrade begins with no offer, so that is not called a problem until it has lasted."""
+        if self.state.phase is Phase.NO_OFFER and self.ending not in (HOPELESS, ONLY_A_WARNING):
+            message = "Waiting for OLM to plan the upgrade. So far it finds none from the installed version."
+            return State(Phase.AWAITING_UPGRADE_PLAN, Reason.WAITING_FOR_PLAN, message)
+        return self.state
+
+    def log(self, text: str) -> None:
+        self._pod.output.log(f"{self.label}: {text}")
+
+    def update(self, state: State, is_done: bool = False) -> None:
+        if self.gave_up:
+            return
+        self.enter(state, self._pod.clock.now())
+        if self.is_done and not is_done:
+            self.budget = self._new_budget()
+        if is_done:
+            self.ending = None
+        self.is_done = is_done
+
+    def end(self, ending: Ending) -> None:
+        self.ending, self.gave_up = ending, ending.code is Exit.GAVE_UP
+
+    def note_progress(self, operator: Operator) -> bool:
+        progress, signs = reached.progress_of(operator), reached.signs_of_work(operator)
+        is_first_look, known = self._progress is None, self._progress or set()
+        has_progressed = not is_first_look and not progress <= known
+        if has_progressed or not (is_first_look or signs <= self._signs):
+            self._pod.news.append((self._pod.clock.now(), self))
+        self._progress, self._signs = known | progress, self._signs | signs
+        self._has_progressed = self._has_progressed or has_progressed
+        return has_progressed
+
+    def tick(self) -> Tick:
+        """An operator that only waits its turn loses no patience while OLM works for the others."""
+        if self.is_superseded:  # it must not end in a way that starts another pod, or that succeeds
+            self.tick_at = self.hopeless_at
+            return Tick(self.tick_at)
+        news, self._news_seen = self._pod.news[self._news_seen :], len(self._pod.news)
+        is_queued = not self.shown.is_problem and any(task is not self for _, task in news)
+        progressed, self._has_progressed = self._has_progressed or is_queued, False
+        now = self._pod.clock.now()
+        tick = self.budget.tick(now, self.shown.under_way, progressed)
+        self.tick_at = now + _OVERTIME_CHECK if tick.ending else tick.until
+        self._attempt = tick.attempt or self._attempt
+        return tick
+
+    def log_news(self) -> None:
+        ending = f" {self.ending.why}" if self.ending and self.gave_up else ""
+        text = f"{self.shown.reason}: {self.shown.message}{ending}"
+        attempt, self._attempt = self._attempt, ""
+        line = f"{attempt}: {text}" if attempt and self.is_open else text
+        if line != self._last_line and not self._last_line.endswith(f"): {line}"):
+            self._last_line = line
+            self.log(line)
+
+
+class AutomaticTask(Task):
+    """It never fails the Job. Where a pinned operator would give up, it only stops keeping the pod."""
+
+    @property
+    def hopeless_at(self) -> float:
+        return super().hopeless_at if self.is_superseded else math.inf
+
+    def tick(self) -> Tick:
+        tick, now = super().tick(), self._pod.clock.now()
+        if self.is_superseded:
+            return tick
+        is_blocked = self.state.reason is Reason.PLAN_BLOCKED
+        patience = AUTOMATIC_BLOCKED if is_blocked else self.state.phase.gives_up_after
+        if now < self.quiet_since + patience:
+            self.tick_at = min(self.tick_at, self.quiet_since + patience)
+            return tick
+        self.tick_at = now + _OVERTIME_CHECK
+        return Tick(now, ending=ONLY_A_WARNING)
