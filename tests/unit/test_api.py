@@ -9,7 +9,7 @@ from operators_installer.job.budget import Exit
 from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain
 from operators_installer.job.output import Output
-from operators_installer.job.summary import Verdict, summarise
+from operators_installer.job.summary import Result, summarise
 from operators_installer.kube import api
 from operators_installer.olm.resources import SUBSCRIPTIONS
 
@@ -86,7 +86,7 @@ def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monke
     (tmp_path / "message").touch()
     monkeypatch.setenv("TERMINATION_LOG", str(tmp_path / "message"))
     (line,), last_words = summarise(
-        [Verdict("a/b", Exit.GAVE_UP, "forged\nline \x1b[31m", "\ud800" + "é" * 5000)]
+        [Result("a/b", Exit.GAVE_UP, "forged\nline \x1b[31m", "\ud800" + "é" * 5000)]
     )
     Output(Clock()).log(line)
     Output(Clock()).terminate(last_words)

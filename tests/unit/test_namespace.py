@@ -3,11 +3,11 @@
 import pytest
 
 from operators_installer.decision.act.actions import next_actions
-from operators_installer.decision.assess.state import assess
+from operators_installer.decision.assess.state import assess, assess_in
 from operators_installer.decision.namespace import Namespace
-from operators_installer.decision.outcome import Action, decide, decide_as_approver, decide_as_verifier
 from operators_installer.olm.model import Pin
 from operators_installer.olm.writes import Approve, Replan, Reset, RestGuard, SetGuard
+from tests.unit.decisions import one_round
 from tests.unit.objects import csv, guard, name_of, plan, snapshot, subscription
 
 A, B = (csv(name, "1.1.0", replaces="1.0.0") for name in "ab")
@@ -18,9 +18,9 @@ def pin(name, to, **settings):
 
 
 def actions(state, *served, others=()):
-    state = state._replace(pins=(*served, *others))
-    proposals = next_actions(Namespace(state), {each.subscription: assess(state, each) for each in served})
-    return [each.action for each in proposals]
+    namespace = Namespace(state._replace(pins=(*served, *others)))
+    states = {each.subscription: assess_in(namespace, each.subscription) for each in served}
+    return [each.action for each in next_actions(namespace, states)]
 
 
 def both_offered(b_pin="1.1.0", b_csv=None, **fields):
@@ -58,8 +58,8 @@ def test_rules_come_from_the_values_and_not_from_the_annotations():
 )
 def test_no_neighbour_is_stepped_on_before_its_version_runs(phase, reason):
     state = both_offered("1.2.0", csv("b", "1.0.0", phase), annotations={"intermediate-upgrades": "true"})
-    outcome = decide_as_approver(state, pin("a", "1.1.0"))
-    assert (outcome.action, outcome.reason, outcome.change) == (Action.WAIT, reason, None)
+    outcome = one_round(state, pin("a", "1.1.0"))
+    assert (outcome.state.reason, outcome.proposals) == (reason, [])
 
 
 def test_allow_upgrades_of_counts_only_in_a_plan_that_advances_its_operator():
@@ -122,11 +122,9 @@ def test_lower_bound_is_all_that_is_touched_where_the_subscription_differs():
     ],
     ids=["guard-deleted", "bound-unsatisfied"],
 )
-def test_approver_verifier_and_status_agree_about_a_guard(state, to, reason):
+def test_jobs_and_status_agree_about_a_guard(state, to, reason):
     ours = pin("b", to, hold=True)
-    assert {
-        each(state, ours).reason for each in (assess, decide, decide_as_approver, decide_as_verifier)
-    } == {reason}
+    assert assess(state, ours).reason == one_round(state, ours).state.reason == reason
 
 
 def test_guard_is_changed_without_its_owner_unless_that_is_new():
@@ -194,5 +192,6 @@ def test_superseded_plan_stays_until_olm_has_recorded_its_successor(recorded, mu
         [plan(A), plan(A, generation=2, approved=True, phase="Installing")],
         [csv("a", "1.0.0"), guard("a", "1.1.0", "<=1.1.0")],
     )
-    change = decide_as_approver(state, pin("a", "1.1.0", hold=True)).change
-    assert ([each.verb for each in change.writes], change.after > 0) == (["delete"], must_wait)
+    (proposal,) = one_round(state, pin("a", "1.1.0", hold=True)).proposals
+    assert [each.verb for each in proposal.action.writes()] == ["delete"]
+    assert (proposal.cause.pace.delay > 0) == must_wait

@@ -5,7 +5,9 @@ import copy
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from operators_installer.decision.outcome import Action, decide, decide_as_approver, decide_as_verifier
+from operators_installer.decision.phases import Stage
+from operators_installer.olm.writes import Approve
+from tests.unit.decisions import one_round
 from tests.unit.objects import csv, guard, name_of, package_manifest, pin, plan, snapshot, subscription
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200, phases=[Phase.generate])
@@ -13,7 +15,6 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=2
 CHANNEL = ["1.0.0", "1.2.0-rc.1", "1.2.0", "1.9.0+1", "1.9.0+2", "1.9.0+3", "1.10.0"]
 PACKAGES = ["demo", "left", "right"]
 POSITION = {name_of(package, version): index for package in PACKAGES for index, version in enumerate(CHANNEL)}
-DECISIONS = decide, decide_as_approver, decide_as_verifier
 
 
 def random_world(random):
@@ -60,6 +61,15 @@ def random_world(random):
 worlds = st.randoms(use_true_random=True).map(lambda random: [random_world(random) for _ in range(10)])
 
 
+def assert_within_the_pins(state, ours, approved):
+    present = {each.name for each in state.csvs if not each.copied}
+    for planned in approved.csvs:
+        theirs = state.subscription(planned.package)
+        excused = planned.package != "demo" and {planned.package, "*"} & set(ours.allow_upgrades_of)
+        if theirs.manual and not excused and planned.name not in present:
+            assert POSITION[planned.name] <= POSITION[theirs.starting_csv]
+
+
 def test_never_approves_past_a_pin():
     approvals = []
 
@@ -68,18 +78,15 @@ def test_never_approves_past_a_pin():
     def check(batch):
         for world, ours in batch:
             state = snapshot(**world)
-            outcome = decide_as_approver(state, ours)
-            if outcome.action is not Action.APPROVE:
-                assert "approved" not in str(outcome.change and outcome.change.writes)
-                continue
-            (approved,) = (each for each in state.plans if each.name == outcome.change.writes[0].name)
-            approvals.append(len(approved.csvs))
-            present = {each.name for each in state.csvs if not each.copied}
-            for planned in approved.csvs:
-                theirs = state.subscription(planned.package)
-                excused = planned.package != "demo" and {planned.package, "*"} & set(ours.allow_upgrades_of)
-                if theirs.manual and not excused and planned.name not in present:
-                    assert POSITION[planned.name] <= POSITION[theirs.starting_csv]
+            for proposal in one_round(state, ours).proposals:
+                writes = proposal.action.writes()
+                if not isinstance(proposal.action, Approve):
+                    assert "approved" not in str(writes)
+                    continue
+                (write,) = writes
+                (approved,) = (each for each in state.plans if each.name == write.name)
+                approvals.append(len(approved.csvs))
+                assert_within_the_pins(state, ours, approved)
 
     check()
     assert approvals.count(1) > 50 < len(approvals) - approvals.count(1), "the generator proves too little"
@@ -92,7 +99,7 @@ def test_never_done_unless_the_pinned_csv_succeeded():
     @given(worlds)
     def check(batch):
         for world, ours in batch:
-            if decide_as_verifier(snapshot(**world), ours).action is Action.DONE:
+            if one_round(snapshot(**world), ours).state.phase.stage is Stage.DONE:
                 successes.append(ours)
                 (pinned,) = (each for each in world["csvs"] if each["metadata"]["name"] == ours.csv)
                 assert pinned["status"] == {"phase": "Succeeded", "reason": ""}
@@ -112,8 +119,11 @@ def test_order_of_lists_does_not_matter(random):
             return random.sample([shuffled(each) for each in value], len(value))
         return {key: shuffled(each) for key, each in value.items()} if isinstance(value, dict) else value
 
-    for decision in DECISIONS:
-        assert decision(snapshot(**shuffled(world)), ours) == decision(snapshot(**world), ours)
+    def decided(world):
+        state, proposals = one_round(snapshot(**world), ours)
+        return state, [(each.cause, each.message, each.action.writes()) for each in proposals]
+
+    assert decided(shuffled(world)) == decided(world)
 
 
 @seeded
@@ -131,5 +141,6 @@ def test_missing_null_and_mistyped_fields_never_throw(batch, random):
     for world, ours in batch:
         for each in (*world["subscriptions"], *world["plans"], *world["csvs"], *world["manifests"].values()):
             damage(each or {})
-        for decision in DECISIONS:
-            assert decision(snapshot(**world), ours).message
+        state, proposals = one_round(snapshot(**world), ours)
+        assert state.message
+        assert all(each.action.writes() for each in proposals)

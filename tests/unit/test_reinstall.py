@@ -2,8 +2,8 @@
 
 import pytest
 
-from operators_installer.decision.outcome import decide, decide_as_approver
 from operators_installer.olm.resolution import read_failure
+from tests.unit.decisions import one_round
 from tests.unit.objects import csv, guard, package_manifest, pin, plan, snapshot, subscription
 
 RANGE = ">1.0.0 <=1.2.0"
@@ -34,7 +34,7 @@ def lifted(*clauses, more_csvs=(), manifests=None, values_changed="2025"):
 
 
 def removes(outcome):
-    return bool(outcome.change) and outcome.change.reason == "CSVRemoved"
+    return "CSVRemoved" in outcome.changes
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def removes(outcome):
     ],
 )
 def test_reinstall_needs_a_fresh_proof_that_names_nobody_else(state, reason):
-    outcome = decide_as_approver(state, pin("1.2.0", **REINSTALL))
-    assert (outcome.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+    outcome = one_round(state, pin("1.2.0", **REINSTALL))
+    assert (outcome.state.reason, removes(outcome)) == (reason, reason == "Reinstalling")
 
 
 @pytest.mark.parametrize(("wanted", "is_removed"), [(1, True), (3, False)])
@@ -71,24 +71,21 @@ def test_a_plan_that_has_no_status_yet_does_not_hide_the_pins_release(wanted, is
     manifest["status"]["channels"][0].update(currentCSV=entries[0]["name"], entries=entries)
     new_plan = plan(csv("demo", "1.0.0", name=target)) | {"status": {}}
     state = snapshot([ours], [new_plan], [running], {"demo": manifest})
-    assert (
-        removes(decide_as_approver(state, pin("1.0.0", allow_downgrade=True)._replace(csv=target)))
-        == is_removed
-    )
+    assert removes(one_round(state, pin("1.0.0", allow_downgrade=True)._replace(csv=target))) == is_removed
 
 
 def test_nothing_is_removed_once_a_neighbours_upgrade_is_approved():
     subscriptions = [subscription("demo", "1.2.0", "1.3.0"), subscription("other", "1.3.0", "1.2.0", "1.3.0")]
     approved = plan(csv("other", "1.3.0", replaces="1.2.0"), approved=True, phase="Installing")
     state = snapshot(subscriptions, [approved], [csv("demo", "1.3.0"), csv("other", "1.2.0")])
-    outcome = decide_as_approver(state, pin("1.2.0", allow_downgrade=True))
-    assert (removes(outcome), "until other.v1.3.0 runs" in outcome.message) == (False, True)
+    outcome = one_round(state, pin("1.2.0", allow_downgrade=True))
+    assert (removes(outcome), "until other.v1.3.0 runs" in outcome.state.message) == (False, True)
 
 
 def test_refusal_says_where_it_stopped_and_the_ways_on_without_the_dump():
-    outcome = decide_as_approver(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
+    outcome = one_round(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
     assert not removes(outcome)
-    assert outcome.message == (
+    assert outcome.state.message == (
         "OLM cannot upgrade to demo.v1.2.0, and has stopped at demo.v1.0.0: no upgrade from there lies in "
         f"the range {RANGE}. You can pin demo.v1.3.0, which OLM offers, "
         "or set `allowReinstall` to install the pin afresh."
@@ -115,16 +112,16 @@ def test_later_twin_on_offer_is_a_dead_end(settings, reason):
         subscription("demo", "1.0.0+2", "1.0.0+1", "1.0.0+3"),
         csv("demo", "1.0.0+3", replaces="1.0.0+1"),
     )
-    outcome = decide(
-        snapshot([ours], [plan(offer)], [csv("demo", "1.0.0+1")], TWINS), pin("1.0.0+2", **settings)
-    )
-    assert (outcome.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+    guards = [guard("demo", "1.0.0+2", "<=1.0.0", ceiling="1.0.0")] if settings else []
+    state = snapshot([ours], [plan(offer)], [csv("demo", "1.0.0+1"), *guards], TWINS)
+    outcome = one_round(state, pin("1.0.0+2", **settings))
+    assert (outcome.state.reason, removes(outcome)) == (reason, reason == "Reinstalling")
 
 
 def test_reinstall_does_not_go_back_to_an_earlier_twin():
     state = snapshot([subscription("demo", "1.0.0+2", "1.0.0+3")], [], [csv("demo", "1.0.0+3")], TWINS)
-    assert decide(state, pin("1.0.0+2", **REINSTALL)).reason == "VersionMismatch"
-    assert removes(decide(state, pin("1.0.0+2", allow_downgrade=True)))
+    assert one_round(state, pin("1.0.0+2", **REINSTALL)).state.reason == "VersionMismatch"
+    assert removes(one_round(state, pin("1.0.0+2", allow_downgrade=True)))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +129,7 @@ def test_reinstall_does_not_go_back_to_an_earlier_twin():
 )
 def test_downgrade_reads_a_neighbours_range_as_olm_does(wanted, removed):
     csvs = [csv("demo", "1.2.0"), csv("needy", "1.0.0", requires={"demo": wanted})]
-    outcome = decide(
+    outcome = one_round(
         snapshot([subscription("demo", "1.1.0", "1.2.0")], [], csvs), pin("1.1.0", allow_downgrade=True)
     )
     assert removes(outcome) is removed
@@ -151,5 +148,6 @@ def test_only_a_downgrade_that_never_ran_is_undone_directly(csvs, removed):
     installed = csvs[0]["spec"]["version"]
     ours = subscription("demo", "1.2.0", installed, annotations={"downgraded-from": "demo.v1.2.0"})
     assert (
-        removes(decide(snapshot([ours], [], csvs), pin("1.2.0", allow_downgrade=True, hops=True))) is removed
+        removes(one_round(snapshot([ours], [], csvs), pin("1.2.0", allow_downgrade=True, hops=True)))
+        is removed
     )

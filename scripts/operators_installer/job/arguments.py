@@ -91,7 +91,6 @@ def pin_from(arguments: Namespace) -> Pin:
         hold=arguments.hold_at_pin,
         self_repair=not arguments.no_self_repair,
         allow_downgrade=arguments.allow_downgrade,
-        siblings=tuple(arguments.sibling),
         allow_reinstall=arguments.allow_reinstall,
         manual=not getattr(arguments, "automatic", False),
         channel=arguments.channel,
@@ -171,13 +170,6 @@ def _add_operator(command: ArgumentParser, needs_csv: bool) -> None:
         help="a neighbour that may move, or *",
     )
     add("--hold-at-pin", action="store_true", help="keep a guard CSV")
-    add(
-        "--sibling",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="a held Subscription of the same release",
-    )
     add("--no-self-repair", action="store_true")
     add("--allow-downgrade", action="store_true")
     add("--allow-reinstall", action="store_true")

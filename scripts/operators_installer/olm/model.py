@@ -22,7 +22,6 @@ class Pin(NamedTuple):
     hold: bool = False
     self_repair: bool = True
     allow_downgrade: bool = False
-    siblings: tuple[str, ...] = ()  # held Subscriptions of the same release, whose guards we may raise
     allow_reinstall: bool = False
     # What the values say of the Subscription's spec. None is not compared.
     manual: bool = True

@@ -27,12 +27,10 @@ def guard_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Pro
     ]
     in_the_way = _in_the_way(present, states)
     proposals = [_for_served(each, states[each.name], each.name in in_the_way) for each in present]
-    holding = [each for each in present if each.pin.hold and not each.differences]
-    if holding:
-        siblings = {name for each in holding for name in each.pin.siblings}
+    if any(each.pin.hold and not each.differences for each in present):
         others = (each for each in namespace.operators.values() if each.name not in states)
         # Theirs first: our next version may require theirs.
-        proposals[:0] = (_for_neighbour(each, each.name in siblings) for each in others)
+        proposals[:0] = map(_for_neighbour, others)
     return [each for each in proposals if each]
 
 
@@ -79,14 +77,12 @@ def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal |
     return _set(ours, guard.wanted_bounds(ours, state.phase))
 
 
-def _for_neighbour(other: Operator, may_be_raised: bool) -> Proposal | None:
+def _for_neighbour(other: Operator) -> Proposal | None:
     """An operator of another wave or release. Without a guard it would be in every plan of ours."""
     is_held = other.pin.hold and other.pin.csv and other.pin.manual and not other.subscription.deleting
     if not is_held or (other.guard and other.guard.deleting):
         return None
     if marks := other.guard_marks:
-        if may_be_raised and marks.pin != other.pin.csv:
-            return _set(other, guard.at_rest(guard.ceiling(other)))
         if other.is_of_this_release and other in diagnose.blamed_guards(other):
             is_unclaimed = other.differences or marks.pin != other.pin.csv
             return _remove_bound(

@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision.namespace import Namespace, Operator
-from operators_installer.olm.model import Pin, Snapshot
-
-
-def milestones(snapshot: Snapshot, pin: Pin) -> set[str]:
-    ours = Namespace(snapshot).operators.get(pin.subscription)
-    return progress_of(ours) if ours else set()
+from operators_installer.decision.namespace import Operator
 
 
 def progress_of(ours: Operator) -> set[str]:
