@@ -112,3 +112,9 @@ def pins(job):
 
 def parsed_arguments(job):
     return parse_arguments(expanded_arguments(job))
+
+
+def pin_entry(job, name):
+    """What the Job makes of one operator in its `--pins`."""
+    (found,) = (each for each in parsed_arguments(job).pins if each.pin.subscription == name)
+    return found

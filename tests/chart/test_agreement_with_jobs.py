@@ -4,28 +4,24 @@ import itertools
 
 import pytest
 
-from operators_installer.decision.durations import parse_duration
-from operators_installer.job.arguments import operators_from, pin_from
+from operators_installer import __version__
+from operators_installer.cli.values.durations import parse_duration
 from operators_installer.olm import names, parse
 from operators_installer.olm.config import digests
 from operators_installer.olm.model import Pin
-from tests.chart.rendering import WAVE, operator, parsed_arguments
+from operators_installer.olm.rules import RULES
+from tests.chart.rendering import OPERATOR_KEYS, WAVE, operator, parsed_arguments, pin_entry
 from tests.support.configs import EVERY_KIND, EVERY_KIND_CHANGED
 
 DEADLINE = "installPlanApproverActiveDeadlineSeconds"
 # Each key, and the field of Pin that it sets.
-SWITCHES = {
-    "automaticIntermediateManualUpgrades": "hops",
-    "holdAtPin": "hold",
-    "selfRepair": "self_repair",
-    "allowDowngrade": "allow_downgrade",
-    "allowReinstall": "allow_reinstall",
-}
+SWITCHES = {rule.value: rule.field for rule in RULES if isinstance(rule.default, bool)}
 
 
-def arguments_for(job, name):
-    (found,) = (each for each in operators_from(parsed_arguments(job)) if each.subscription == name)
-    return found
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.value)
+def test_a_rule_has_one_default(rule):
+    assert Pin._field_defaults[rule.field] == rule.default
+    assert rule.as_text(OPERATOR_KEYS[rule.value].get("default")) == ""
 
 
 def test_guard_names(helm):
@@ -45,7 +41,7 @@ def test_durations(helm):
     rendered = helm.render({"operators": operators})
     for each in operators:
         job, seconds = rendered.one("Job", each["name"] + "-approver"), parse_duration(str(each[DEADLINE]))
-        assert parsed_arguments(job).deadline == seconds
+        assert pin_entry(job, each["name"]).limits.deadline == seconds
         assert job["spec"].get("activeDeadlineSeconds") == (seconds or None)
 
 
@@ -59,7 +55,7 @@ def test_both_refuse_what_is_no_duration(helm, text):
 @pytest.mark.parametrize(
     ("values", "namespace"),
     [({}, None), ({"codeFromImage": True}, None), ({}, "shared"), ({"jobNamespace": "jobs"}, None)],
-    ids=["flags", "from image", "one namespace", "jobNamespace"],
+    ids=["alone", "from image", "one namespace", "jobNamespace"],
 )
 def test_every_mix_of_switches_gives_the_same_pin_in_arguments_and_annotations(helm, values, namespace):
     operators, pins = [], []
@@ -87,15 +83,17 @@ def test_every_mix_of_switches_gives_the_same_pin_in_arguments_and_annotations(h
         assert parse.subscription(subscription).declared_pin() == pin
         for role, command in ("approver", "approve"), ("verifier", "verify"):
             job = rendered.job(role, pin.subscription)
-            arguments = arguments_for(job, pin.subscription)
-            assert parsed_arguments(job).command == command
-            assert arguments.namespace == (namespace or pin.subscription)
-            assert pin_from(arguments) == pin._replace(**compared)
+            arguments, entry = parsed_arguments(job), pin_entry(job, pin.subscription)
+            assert arguments.command == command
+            assert entry.namespace == (namespace or pin.subscription)
+            assert entry.pin == pin._replace(**compared)
             assert arguments.run == subscription["metadata"]["annotations"][names.RUN]
     everything = [parsed_arguments(job) for job in rendered.all("Job")]
-    assert {each.transport for each in everything} == {"client" if "codeFromImage" in values else "stdlib"}
-    owners = [(each.release, each.release_namespace) for each in everything if each.command == "uninstall"]
-    assert owners == [("release", "home")] * (len(pins) // 2)
+    assert {(each.transport, each.chart_version) for each in everything} == {
+        ("client", __version__) if "codeFromImage" in values else ("stdlib", "")
+    }
+    owners = [each.release for each in everything if each.command == "uninstall"]
+    assert owners == ["home/release"] * (len(pins) // 2)
 
 
 def test_neighbours_of_another_wave_and_automatic_ones_are_understood(helm):
@@ -105,15 +103,15 @@ def test_neighbours_of_another_wave_and_automatic_ones_are_understood(helm):
         operator("follower", installPlanApproval="Automatic", channel="fast"),
     ]
     job = helm.render({"operators": operators}).job("approver", "demo")
-    late, follower = (arguments_for(job, name) for name in ("late", "follower"))
-    assert (late.other_job, pin_from(late).csv, pin_from(late).hold) == (True, "late.v1.0.0", True)
-    assert (pin_from(follower).manual, pin_from(follower).channel) == (False, "fast")
+    late, follower = (pin_entry(job, name) for name in ("late", "follower"))
+    assert (late.is_served, late.pin.csv, late.pin.hold) == (False, "late.v1.0.0", True)
+    assert (follower.pin.manual, follower.pin.channel) == (False, "fast")
 
 
 @pytest.mark.parametrize("config", [EVERY_KIND, EVERY_KIND_CHANGED], ids=["first", "changed"])
 def test_digests_of_a_config(helm, config):
     rendered = helm.render({"operators": [operator(config=config)]})
-    pin = pin_from(arguments_for(rendered.job("verifier", "demo"), "demo"))
+    pin = pin_entry(rendered.job("verifier", "demo"), "demo").pin
     assert dict(pin.config) == digests(rendered.one("Subscription")["spec"]["config"])
     assert dict(pin.config).keys() == config.keys()
 

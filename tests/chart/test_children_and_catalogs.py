@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.chart.rendering import WAVE, operator, parsed_arguments, run_hash
+from tests.chart.rendering import WAVE, operator, pin_entry, run_hash
 
 CHILD = {"name": "child", "csv": "child.v1.0.0", "createSubscription": False}
 CATALOG = {"name": "own", "image": "registry.test/index@sha256:01"}
@@ -22,8 +22,8 @@ def test_child_gets_jobs_and_no_subscription(helm, approval):
     }
     rendered = helm.render({"operators": [CHILD], "operatorDefaults": defaults})
     assert (rendered.all("Subscription"), len(rendered.all("Job"))) == ([], 2)
-    arguments = parsed_arguments(rendered.job("approver", "child"))
-    assert (arguments.foreign, arguments.hold_at_pin, arguments.channel) == (True, True, None)
+    pin = pin_entry(rendered.job("approver", "child"), "child").pin
+    assert (pin.foreign, pin.hold, pin.channel) == (True, True, None)
 
 
 def test_only_a_childs_namespace_lets_the_jobs_patch_any_subscription(helm):

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from operators_installer.olm import names
+from tests.chart.rendering import parsed_arguments
 from tests.cluster import tools
 from tests.support.paths import CHART, ROOT
 
@@ -94,9 +95,8 @@ def test_application_holds_its_pin_and_retries():
     source = spec["source"]
     manifests = render(source["helm"]["values"], spec["destination"]["namespace"], ROOT / source["path"])
     assert_pins_cert_manager(manifests)
-    assert all(
-        {"--hold-at-pin", "--wait-loop"} <= set(pod["containers"][0]["args"]) for pod in pods(manifests)
-    )
+    entries = [parsed_arguments(job).served[0] for job in of_kind(manifests, "Job")]
+    assert [(each.pin.hold, each.limits.wait_loop) for each in entries] == [(True, True)] * 2
     assert spec["syncPolicy"]["retry"]["limit"] > 0
 
 

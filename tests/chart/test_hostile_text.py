@@ -9,7 +9,7 @@ from tests.chart.rendering import (
     IMAGE,
     container,
     operator,
-    parsed_arguments,
+    pin_entry,
     pins,
     pod_spec,
 )
@@ -96,11 +96,8 @@ def test_arguments_reach_the_job_unchanged(helm):
     rendered = helm.render({"operators": operators, IMAGE: "\"'#{image}"})
     for each in operators:
         job = rendered.one("Job", each["name"] + "-approver")
-        assert (parsed_arguments(job).csv, parsed_arguments(job).allow_upgrades_of) == (
-            each["csv"],
-            [each["csv"]],
-        )
-        assert parsed_arguments(job).channel == each["channel"]
+        pin = pin_entry(job, each["name"]).pin
+        assert (pin.csv, pin.allow_upgrades_of, pin.channel) == (each["csv"], (each["csv"],), each["channel"])
         assert container(job)["image"] == "\"'#{image}"
 
 

@@ -56,18 +56,24 @@ def test_job_is_told_of_every_operator_in_its_namespace(helm):
         operator("e", namespace="far"),
     ]
     rendered = helm.render({"operators": operators})
-    run = run_hash(rendered.one("Subscription", "a"))
     given = {"namespace": "home", "channel": "stable", "source": "catalog", "source-namespace": "olm"}
     empty = {"namespace": "home", "channel": "", "source": "", "source-namespace": ""}
-    in_one_pod = {"run": run, "wait-loop": True, "retries": "10"}
-    by_pods = {"run": run, "retries": "0", "deadline": "60", "attempt-seconds": "10", "step-seconds": "225"}
-    rules = {"allow-upgrades-of": ["*"], "no-self-repair": True}
+    in_one_pod = {"wait-loop": True, "retries": 10}
+    by_pods = {"retries": 0, "deadline": 60, "attempt-seconds": 10, "step-seconds": 225}
+    rules = {"allow-upgrades-of": "*", "self-repair": "false"}
     assert pins(rendered.job("approver", "a")) == [
         [
-            {"subscription": "a", "csv": "a.v1.0.0", "hold-at-pin": True, **given, **in_one_pod},
-            {"subscription": "b", "csv": "b.v1.0.0", **empty, **by_pods},
-            {"subscription": "c", "csv": "c.v1.0.0", "other-job": True, **empty, **rules},
-            {"subscription": "d", "automatic": True, "approves": "first-install", "run": run, **given},
+            {
+                "subscription": "a",
+                "csv": "a.v1.0.0",
+                "hold-at-pin": "true",
+                "config": "",
+                **given,
+                **in_one_pod,
+            },
+            {"subscription": "b", "csv": "b.v1.0.0", "config": "", **empty, **by_pods},
+            {"subscription": "c", "csv": "c.v1.0.0", "other-job": True, "config": "", **empty, **rules},
+            {"subscription": "d", "automatic": True, "approves": "first-install", **given},
         ]
     ]
 
@@ -79,25 +85,16 @@ def test_job_gets_one_argument_for_each_namespace_that_it_serves(helm):
     assert listed == [[("far", "d"), ("far", "e")], [("home", name) for name in ("a", "b", "c", "follower")]]
 
 
-def test_only_operator_of_a_namespace_gets_plain_flags(helm):
-    rendered = helm.render({"operators": [operator(source="catalog"), operator("far", namespace="far")]})
-    assert container(rendered.job("approver", "demo"))["args"] == [
+def test_all_else_that_an_approver_is_told_is_its_release_and_its_run(helm):
+    rendered = helm.render({"operators": [operator(), operator("far", namespace="far")]})
+    *flags, listed = container(rendered.job("approver", "demo"))["args"]
+    assert flags == [
         "approve",
-        "--attempt-seconds=10",
-        "--channel=",
-        "--config=",
-        "--csv=demo.v1.0.0",
-        "--namespace=home",
-        "--release=release",
-        "--release-namespace=home",
+        "--release=home/release",
         f"--run={run_hash(rendered.one('Subscription', 'demo'))}",
         f"--runs={rendered.run_lists()[0]['metadata']['name']}",
-        "--source=catalog",
-        "--source-namespace=",
-        "--step-seconds=225",
-        "--subscription=demo",
-        "--transport=stdlib",
     ]
+    assert listed.startswith("--pins=")
 
 
 @pytest.mark.parametrize("job_namespace", [None, "jobs"])

@@ -11,7 +11,7 @@ def gives_up(site, reason, *phrases, role="approver"):
     """Lets a Job wait until it names the reason, and then lets a second one run out of time."""
     waiting = JobProcess(site, role).start().await_log(f"{reason}: ")
     waiting.stop()
-    last = JobProcess(site, role, arguments=["--deadline=1"])
+    last = JobProcess(site, role, deadline=1)
     assert last.run() == 3
     condition = site.condition("demo")
     assert (condition["status"], condition["reason"]) == ("False", reason)

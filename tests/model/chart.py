@@ -6,18 +6,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from operators_installer.olm.config import digests
+from operators_installer.olm.rules import RULES
 
 WAVE = "argocd.argoproj.io/sync-wave"
 STARTUP_GRACE, DAY = 300, 86400
 CRON_JOB, RELEASE_NAMESPACE = "check", "home"
 HOPS = "automaticIntermediateManualUpgrades"
-# A value, and its name as a flag and as an annotation.
-SWITCHES = {
-    HOPS: "intermediate-upgrades",
-    "holdAtPin": "hold-at-pin",
-    "allowDowngrade": "allow-downgrade",
-    "allowReinstall": "allow-reinstall",
-}
 
 
 class Job(NamedTuple):
@@ -52,15 +46,12 @@ def subscription_spec(operator):
     return {key: operator[key] for key in keys} | {"startingCSV": operator["csv"]} | config
 
 
+def rules(operator):
+    return {rule.name: text for rule in RULES if (text := rule.as_text(operator.get(rule.value)))}
+
+
 def subscription(operator, operators, hooks):
-    ours = {name: "true" for value, name in SWITCHES.items() if operator.get(value)}
-    ours |= {"run": run_of(operators)} | ({"refused": ""} if hooks else {})
-    if operator.get("allowUpgradesOf"):
-        ours["allow-upgrades-of"] = ",".join(operator["allowUpgradesOf"])
-    if operator.get("version"):
-        ours["version"] = operator["version"]
-    if not operator.get("selfRepair", True):
-        ours["self-repair"] = "false"
+    ours = rules(operator) | {"run": run_of(operators)} | ({"refused": ""} if hooks else {})
     if not is_manual(operator):
         marks = {key: ours[key] for key in ours.keys() & {"run", "refused"}}
         ours = {"approves": approves(operator, operators), **marks} if approves(operator, operators) else {}
@@ -81,7 +72,7 @@ def run_lists(release, operators):
 def jobs(release, operators, job_namespace="", checked=False):
     """Each Job with its role and the operators that it serves, in the order of Helm's hooks."""
     flags = [f"--runs={release}", *["--mark-synced"] * checked]
-    of_role = {"approver": [*flags, *_release_flags(release)], "verifier": flags}
+    of_role = {"approver": [*flags, _release_flag(release)], "verifier": flags}
     return [
         (role, served, _job(role, served, operators, job_namespace, of_role[role]))
         for role in ("approver", "verifier")
@@ -100,14 +91,14 @@ def drift_job(release, role, operators):
 
 
 def uninstall_job(release, operator):
-    pin = [f"--csv={operator['csv']}"] if is_manual(operator) else []
-    place = f"--namespace={operator['namespace']}", f"--subscription={operator['name']}"
-    arguments = ["uninstall", *place, *pin, *_release_flags(release)]
+    pin = {"namespace": operator["namespace"], "subscription": operator["name"]}
+    pin |= {"csv": operator["csv"]} if is_manual(operator) else {"automatic": True}
+    arguments = ["uninstall", _release_flag(release), f"--pins={json.dumps([pin])}"]
     return Job("uninstall", operator["namespace"], arguments, backoff_limit=3, deadline=240, run="", wave=0)
 
 
-def _release_flags(release):
-    return [f"--release={release}", f"--release-namespace={RELEASE_NAMESPACE}"]
+def _release_flag(release):
+    return f"--release={RELEASE_NAMESPACE}/{release}"
 
 
 def _teams(role, operators, job_namespace):
@@ -123,11 +114,12 @@ def _teams(role, operators, job_namespace):
 
 def _job(role, served, operators, job_namespace, flags):
     arguments = [{"approver": "approve", "verifier": "verify", "test": "check"}.get(role, role), *flags]
+    arguments.append(f"--run={run_of(operators)}")
     if job_namespace:
         arguments.append(f"--job-namespace={job_namespace}")
     for namespace in sorted({each["namespace"] for each in served}):
         neighbours = [each for each in operators if each["namespace"] == namespace]
-        pins = [_flags(each, role if each in served else "", operators) for each in neighbours]
+        pins = [_pin(each, role if each in served else "", operators) for each in neighbours]
         arguments.append(f"--pins={json.dumps(pins)}")
     budgets = [_budget(each, role) for each in filter(is_manual, served)]
     deadlines = [
@@ -144,38 +136,30 @@ def _job(role, served, operators, job_namespace, flags):
     )
 
 
-def _flags(operator, role, operators):
-    """`role` is empty for an operator that the Job does not serve."""
-    flags = {key: operator[key] for key in ("namespace", "channel", "source")}
-    flags |= {"subscription": operator["name"], "source-namespace": operator["sourceNamespace"]}
+def _pin(operator, role, operators):
+    """An entry of `--pins`. `role` is empty for an operator that the Job does not serve."""
+    pin = {"namespace": operator["namespace"], "subscription": operator["name"]}
     if is_foreign(operator):
-        flags = {"namespace": operator["namespace"], "subscription": operator["name"], "foreign": True}
+        pin["foreign"] = True
+    else:
+        pin |= {key: operator[key] for key in ("channel", "source")}
+        pin["source-namespace"] = operator["sourceNamespace"]
+    pin |= {} if role else {"other-job": True}
     if not is_manual(operator):
-        repairs = {} if operator.get("selfRepair", True) else {"no-self-repair": True}
+        heeded = {name: text for name, text in rules(operator).items() if name == "self-repair"}
         return (
-            flags
+            pin
             | {"automatic": True}
-            | (
-                {"approves": approves(operator, operators), "run": run_of(operators), **repairs}
-                if role
-                else {}
-            )
+            | ({"approves": approves(operator, operators), **heeded} if role else {})
         )
-    rules = {name: operator.get(value) for value, name in SWITCHES.items()}
-    rules["allow-upgrades-of"] = operator.get("allowUpgradesOf")
-    rules["version"] = operator.get("version")
-    rules["no-self-repair"] = not operator.get("selfRepair", True)
-    flags |= {"csv": operator["csv"]} | {name: rule for name, rule in rules.items() if rule}
+    pin |= {"csv": operator["csv"]} | rules(operator)
     if not is_foreign(operator):
-        flags["config"] = ",".join(map("=".join, sorted(digests(operator.get("config") or {}).items())))
-    if not role:
-        return flags | {"other-job": True}
-    flags["run"] = run_of(operators)
+        pin["config"] = ",".join(map("=".join, sorted(digests(operator.get("config") or {}).items())))
     if role not in ("approver", "verifier"):
-        return flags
+        return pin
     loop, retries, deadline = _budget(operator, role)
-    flags |= {"retries": str(retries)} | ({} if deadline is None else {"deadline": str(deadline)})
-    return flags | ({"wait-loop": True} if loop else {"attempt-seconds": "10", "step-seconds": "225"})
+    pin |= {"retries": retries} | ({} if deadline is None else {"deadline": deadline})
+    return pin | ({"wait-loop": True} if loop else {"attempt-seconds": 10, "step-seconds": 225})
 
 
 def _budget(operator, role):

@@ -210,7 +210,7 @@ def once_lifted(site, name, signal=Killed):
 
 
 def _outline(operator):
-    rules = [name for value, name in chart.SWITCHES.items() if operator.get(value)]
+    rules = [f"{name}={text}" for name, text in chart.rules(operator).items()]
     rules += [f"allow-upgrades-of={each}" for each in operator.get("allowUpgradesOf", [])]
     rules += [] if operator.get("selfRepair", True) else ["no-self-repair"]
     rules += [f"wave={each}" for each in operator.get("annotations", {}).values()]

@@ -14,10 +14,11 @@ from tests.support.site import LOOP_OFF, deadline
 def comparable(arguments, backoff_limit, active_seconds):
     """Without the run's hash, which only has to be the same on a Job and its Subscriptions."""
     pins = [json.loads(each.removeprefix("--pins=")) for each in arguments if each.startswith("--pins=")]
-    flags = [each for each in arguments if not each.startswith(("--pins=", "--transport="))]
-    flags = sorted("--runs" if each.startswith("--runs=") else each for each in flags)
-    operators = [each | {"run": "run" in each} for listed in pins for each in listed]
-    return json.dumps([flags, operators, backoff_limit, active_seconds], sort_keys=True)
+    flags = [each for each in arguments if not each.startswith("--pins=")]
+    flags = sorted(
+        each.partition("=")[0] if each.startswith(("--run=", "--runs=")) else each for each in flags
+    )
+    return json.dumps([flags, pins, backoff_limit, active_seconds], sort_keys=True)
 
 
 def essentials(subscription):

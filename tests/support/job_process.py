@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+from operators_installer import __version__
 from tests.cluster import wait_until
 from tests.cluster.node.images import bin_folder
 from tests.cluster.node.inputs import expand, fill_volume
@@ -17,23 +18,31 @@ IDLE_JOBS = {**NO_HOOKS, "installPlanApproverAndVerifyJobsImage": "registry.test
 
 
 def served_operators(pod_spec):
-    """The names of the Subscriptions that a Job's pod works for, in either form of its arguments."""
+    """The names of the Subscriptions that a Job's pod works for."""
     names = []
     for argument in pod_spec["containers"][0]["args"]:
         flag, _, value = argument.partition("=")
-        if flag == "--subscription":
+        if flag == "--pins":
+            names += [pin["subscription"] for pin in json.loads(value) if "other-job" not in pin]
+        elif flag == "--subscription":  # of a released chart
             names.append(value)
-        elif flag == "--pins":
-            pins = json.loads(value)
-            served = (pin for pin in pins if "approves" in pin or not {"other-job", "automatic"} & set(pin))
-            names += [pin["subscription"] for pin in served]
     return names
+
+
+def with_deadline(argument, seconds):
+    """A `--pins` in which every operator has this deadline. Any other argument stays as it is."""
+    flag, _, value = argument.partition("=")
+    if flag != "--pins" or seconds is None:
+        return argument
+    return f"--pins={json.dumps([pin | {'deadline': seconds} for pin in json.loads(value)])}"
 
 
 class JobProcess:
     """The idle Job of this role that serves the operator `name`, or the only one, in `namespace`."""
 
-    def __init__(self, site, role, name="", proxy=None, transport="stdlib", arguments=(), namespace=None):
+    def __init__(
+        self, site, role, name="", proxy=None, transport="stdlib", arguments=(), namespace=None, deadline=None
+    ):
         self.namespace = namespace or site.namespace
         jobs = site.api.list("Job", self.namespace, labels=f"app.kubernetes.io/component={role}")
         idle = (
@@ -55,9 +64,11 @@ class JobProcess:
         container = pod["containers"][0]
         self._command = [
             *self._python_command(pod, transport),
-            *(expand(each, {}) for each in container["args"]),
+            *(with_deadline(expand(each, {}), deadline) for each in container["args"]),
         ]
-        self._command += [f"--transport={transport}", *arguments]
+        if transport == "client":
+            self._command += ["--transport=client", f"--chart-version={__version__}"]
+        self._command += arguments
         self._env = {
             "PYTHONPATH": str(ROOT / "scripts" if transport == "client" else self.folder),  # 0.1.0 needs it
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",

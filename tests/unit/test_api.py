@@ -1,10 +1,9 @@
-"""Retries above the transport, and the pod's arguments and output."""
+"""Retries above the transport, and the pod's output."""
 
 import json
 
 import pytest
 
-from operators_installer.job.arguments import parse_arguments
 from operators_installer.job.budget import Exit
 from operators_installer.job.clock import Clock
 from operators_installer.job.failures import explain
@@ -74,14 +73,6 @@ def test_error_has_a_reason(status, reason):
     assert explain(api.ApiError(status, "", "patch", "installplans")).reason == reason
 
 
-@pytest.mark.parametrize("flag", ["--deadline=soon", "--retries=-1", "--version=1.2", "--csv="])
-def test_bad_argument_exits_with_2_and_is_named(flag, capsys):
-    with pytest.raises(SystemExit) as stopped:
-        parse_arguments(["approve", "--namespace=a", "--subscription=b", "--csv=c", flag])
-    assert stopped.value.code == 2
-    assert f"argument {flag.partition('=')[0]}:" in capsys.readouterr().err
-
-
 def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monkeypatch, capfd):
     (tmp_path / "message").touch()
     monkeypatch.setenv("TERMINATION_LOG", str(tmp_path / "message"))
@@ -93,25 +84,3 @@ def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monke
     assert capfd.readouterr().out.count("\n") == 1
     assert (tmp_path / "message").read_text().startswith("forged line  [31m")
     assert len((tmp_path / "message").read_bytes()) <= 4096
-
-
-@pytest.mark.parametrize(
-    ("pins", "complaint"),
-    [
-        ("[", "is not JSON"),
-        ("{}", "must be a list of objects"),
-        ("[]", "no operator for this Job"),
-        ('[{"namespace": "a", "subscription": "b"}]', "no csv for a/b"),
-        ('[{"namespace": "a", "subscription": "b", "csv": "c", "hold": true}]', "--hold"),
-        (
-            '[{"namespace": "a", "subscription": "b", "csv": "c", "allow-reinstall": true}]',
-            "needs hold-at-pin",
-        ),
-        (json.dumps([{"namespace": "a", "subscription": "b", "csv": "c"}] * 2), "a/b twice"),
-    ],
-)
-def test_bad_pins_exit_with_2_and_say_why(pins, complaint, capsys):
-    with pytest.raises(SystemExit) as stopped:
-        parse_arguments(["approve", f"--pins={pins}"])
-    assert stopped.value.code == 2
-    assert complaint in capsys.readouterr().err

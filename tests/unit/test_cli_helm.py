@@ -339,7 +339,7 @@ REFUSED_BY_SCHEMA = [
     (one(installPlanApproverRetries=-1), "installPlanApproverRetries is -1", "at least 0"),
     (one(installPlanApproverRetries=10**6), "installPlanApproverRetries is 1000000", "at most 999999"),
     (one(installPlanApproverRetries=1.5), "installPlanApproverRetries is 1.5", "a whole number"),
-    (one(annotations={names.HOLD: "true"}), f"annotations.{names.HOLD} is", "belongs to the chart"),
+    (one(annotations={names.RUN: "1"}), f"annotations.{names.RUN} is", "belongs to the chart"),
     (one(attemptSeconds="5s\n"), 'attemptSeconds is "5s\\n"', "a form such as 90s"),
     ("installPlanApproverAndVerifyJobsExtraEnv: [{name: JOB_NAME}]", "ExtraEnv[0].name is", "another name"),
     (one(labels={"a": []}), "operators[0].labels.a is a list", "text"),

@@ -1,7 +1,5 @@
 """What `status` says of a Job that has no pod, or whose pod cannot start or end."""
 
-import json
-
 import pytest
 
 from tests.unit.test_cli_requests import FakeCluster
@@ -25,7 +23,7 @@ def fake(tmp_path, capsys):
 
 def add_job(fake, role="approver", namespace="ops", run=RUN, created=THEN, **status):
     labels = {"app.kubernetes.io/component": role}
-    container = {"name": role, "args": [f"--pins={json.dumps([{'run': run}])}"]}
+    container = {"name": role, "args": [f"--run={run}"]}
     job = {
         "metadata": {"name": role, "uid": f"uid-{role}", "labels": labels, "creationTimestamp": created},
         "spec": {"template": {"spec": {"containers": [container]}}},

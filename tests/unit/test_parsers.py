@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from operators_installer.decision.durations import parse_duration
+from operators_installer.cli.values.durations import parse_duration
 from operators_installer.kube import json_stream
 from operators_installer.olm.versions import in_range, parse_version, range_between, version_in_name
 

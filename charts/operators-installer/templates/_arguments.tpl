@@ -1,77 +1,63 @@
-{{/* A Job's arguments. Takes a dict of root and job. */}}
+{{/* A Job's arguments, which job/arguments.py reads. Takes a dict of root and job. */}}
 {{- define "operators-installer.arguments" -}}
 {{- $root := .root -}}
 {{- $job := .job -}}
-{{- $flags := dict "transport" (ternary "stdlib" "client" (not $root.Values.codeFromImage)) -}}
-{{- with $root.resolved.jobNamespace -}}
-  {{- $_ := set $flags "job-namespace" . -}}
+{{- $flags := dict
+  "job-namespace" $root.resolved.jobNamespace
+  "run" $job.run
+  "sync-job" $job.syncJobs
+  "cron-job" (ternary $job.name "" (eq $job.role "check")) -}}
+{{- if $root.Values.codeFromImage -}}
+  {{- /* An image of any version looks for these two, to tell whether it fits this chart. */ -}}
+  {{- $_ := set $flags "transport" "client" -}}
+  {{- $_ := set $flags "chart-version" $root.Chart.AppVersion -}}
 {{- end -}}
 {{- if has $job.role (list "approver" "uninstall") -}}
-  {{- $flags = merge $flags (dict "release" $root.Release.Name "release-namespace" $root.Release.Namespace) -}}
+  {{- $_ := set $flags "release" (printf "%s/%s" $root.Release.Namespace $root.Release.Name) -}}
 {{- end -}}
 {{- if ne $job.role "uninstall" -}}
   {{- $_ := set $flags "runs" $root.resolved.runs.name -}}
-  {{- with $root.resolved.runs.namespace -}}
-    {{- $_ := set $flags "runs-namespace" . -}}
-  {{- end -}}
-{{- end -}}
-{{- if and (eq $job.event "sync") $root.Values.checkSchedule $job.pinned -}}
-  {{- $_ := set $flags "mark-synced" true -}}
-{{- end -}}
-{{- with $job.syncJobs -}}
-  {{- $_ := set $flags "sync-job" . -}}
-{{- end -}}
-{{- if eq $job.role "check" -}}
-  {{- $_ := set $flags "cron-job" $job.name -}}
-{{- end -}}
-
-{{- range $namespace, $served := $job.served -}}
-  {{- $operator := first $served -}}
-  {{- $neighbours := get $root.resolved.operatorsIn $namespace -}}
-  {{- if eq $job.role "uninstall" -}}
-    {{- $flags = merge $flags (pick $operator.flags "namespace" "subscription" "csv") -}}
-  {{- else if or $root.resolved.jobNamespace (gt (len $neighbours) 1) (not $operator.pinned) -}}
-    {{- /* One argument for each namespace, since Linux limits an argument to 128 KiB. */ -}}
-    {{- include "operators-installer.addTo" (list $flags "pins" (include "operators-installer.pins" (list $job $neighbours))) -}}
-  {{- else -}}
-    {{- $budget := get $operator.budgets $job.role | default (dict "flags" dict) -}}
-    {{- $flags = merge $flags (dict "run" $job.run) $operator.flags $budget.flags -}}
-    {{- if not $budget.loop -}}
-      {{- /* The Job's backoffLimit says it. */ -}}
-      {{- $_ := unset $flags "retries" -}}
-    {{- end -}}
-  {{- end -}}
+  {{- $_ := set $flags "runs-namespace" $root.resolved.runs.namespace -}}
 {{- end -}}
 
 - {{ get (dict "approver" "approve" "verifier" "verify" "test" "check") $job.role | default $job.role }}
+{{- if and (eq $job.event "sync") $root.Values.checkSchedule $job.pinned }}
+- --mark-synced
+{{- end }}
 {{- range $flag, $value := $flags }}
-  {{- if kindIs "bool" $value }}
-- --{{ $flag }}
-  {{- else }}
+  {{- if $value }}
     {{- range toStrings $value }}
       {{- /* Kubernetes would expand $(NAME). */}}
 - {{ printf "--%s=%s" $flag . | replace "$" "$$" | toJson }}
     {{- end }}
   {{- end }}
 {{- end }}
+{{- /* One for each namespace, since Linux limits an argument to 128 KiB. */}}
+{{- range $namespace, $served := $job.served }}
+  {{- $operators := ternary $served (get $root.resolved.operatorsIn $namespace) (eq $job.role "uninstall") }}
+- {{ include "operators-installer.pins" (list $job $operators) | print "--pins=" | replace "$" "$$" | toJson }}
+{{- end }}
 {{- end -}}
 
-{{/* All of the release's operators in one namespace, as one Job sees them. Takes (list job operators). */}}
+{{/* Operators of one namespace as one Job sees them, which job/pins.py reads. Takes (list job operators). */}}
 {{- define "operators-installer.pins" -}}
 {{- $job := first . -}}
 {{- $pins := list -}}
 {{- range last . -}}
-  {{- $more := dict -}}
-  {{- if .pinned -}}
-    {{- $budget := get .budgets $job.role | default (dict "flags" dict) -}}
-    {{- $more = ternary (merge (dict "run" $job.run) $budget.flags) (dict "other-job" true) (eq .team $job.team) -}}
-  {{- else if and (eq $job.role "approver") (eq (toString .team) $job.team) -}}
-    {{- $more = dict "approves" .approves "run" $job.run -}}
-    {{- if not .selfRepair -}}
-      {{- $_ := set $more "no-self-repair" true -}}
+  {{- $isOfTheTeam := eq (toString .team) (toString $job.team) -}}
+  {{- $pin := .pin -}}
+  {{- if eq $job.role "uninstall" -}}
+    {{- $pin = pick .pin "namespace" "subscription" "csv" "automatic" -}}
+  {{- else if and $isOfTheTeam .pinned -}}
+    {{- with get .budgets $job.role -}}
+      {{- $pin = merge (dict) .limits $pin -}}
     {{- end -}}
+  {{- else if and $isOfTheTeam (eq $job.role "approver") -}}
+    {{- $pin = merge (dict "approves" .approves) (pick .rules "self-repair") .pin -}}
+  {{- else -}}
+    {{- $pin = merge (dict "other-job" true) .pin -}}
   {{- end -}}
-  {{- $pins = append $pins (merge $more .flags) -}}
+  {{- $pins = append $pins $pin -}}
 {{- end -}}
 {{- toJson $pins -}}
 {{- end -}}

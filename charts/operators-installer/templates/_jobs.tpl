@@ -112,7 +112,7 @@ true
   {{- $budget := get .budgets $job.role -}}
   {{- $backoffLimit = max $backoffLimit $budget.backoffLimit -}}
   {{- $deadline = max $deadline ($budget.deadline | default 86400) -}}
-  {{- $endless = or $endless (eq (get $budget.flags "deadline") "0") -}}
+  {{- $endless = or $endless (and (hasKey $budget.limits "deadline") (not $budget.limits.deadline)) -}}
   {{- if not $budget.loop -}}
     {{- $_ := set $job "needsOwnJob" true -}}
   {{- end -}}

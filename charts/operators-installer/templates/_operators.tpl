@@ -73,46 +73,52 @@
 {{- end -}}
 {{- $_ := set $operator "spec" (ternary dict $spec $operator.foreign) -}}
 
-{{- include "operators-installer.addFlags" $operator -}}
+{{- include "operators-installer.addRules" $operator -}}
+{{- include "operators-installer.addPin" $operator -}}
 {{- if $operator.pinned -}}
   {{- include "operators-installer.addBudgets" $operator -}}
 {{- end -}}
 {{- end -}}
 
-{{/* Sets an operator's `flags`: what any Job of its namespace is told about it. A switch that is off is left out. */}}
-{{- define "operators-installer.addFlags" -}}
-{{- $flags := dict "namespace" .namespace "subscription" .name -}}
-{{- if .foreign -}}
-  {{- $_ := set $flags "foreign" true -}}
-{{- else -}}
-  {{- range $flag, $value := dict "channel" .channel "source" .source "source-namespace" .sourceNamespace -}}
-    {{- $_ := set $flags $flag $value -}}
-  {{- end -}}
-  {{- if .pinned -}}
-    {{- $_ := set $flags "config" (include "operators-installer.configDigests" .config) -}}
+{{/* Sets an operator's `rules`, for its annotations and for --pins: the text of those that are not at their default. olm/rules.py lists the same. */}}
+{{- define "operators-installer.addRules" -}}
+{{- $rules := dict -}}
+{{- range $name, $value := dict
+  "version" .version
+  "intermediate-upgrades" .automaticIntermediateManualUpgrades
+  "allow-upgrades-of" (join "," .allowUpgradesOf)
+  "hold-at-pin" .holdAtPin
+  "self-repair" (ternary "" "false" .selfRepair)
+  "allow-downgrade" .allowDowngrade
+  "allow-reinstall" .allowReinstall -}}
+  {{- if $value -}}
+    {{- $_ := set $rules $name (toString $value) -}}
   {{- end -}}
 {{- end -}}
-{{- if .pinned -}}
-  {{- range $flag, $value := dict
-    "csv" .csv
-    "version" .version
-    "intermediate-upgrades" .automaticIntermediateManualUpgrades
-    "allow-upgrades-of" .allowUpgradesOf
-    "hold-at-pin" .holdAtPin
-    "no-self-repair" (not .selfRepair)
-    "allow-downgrade" .allowDowngrade
-    "allow-reinstall" .allowReinstall -}}
-    {{- if $value -}}
-      {{- $_ := set $flags $flag $value -}}
-    {{- end -}}
-  {{- end -}}
-{{- else -}}
-  {{- $_ := set $flags "automatic" true -}}
-{{- end -}}
-{{- $_ := set . "flags" $flags -}}
+{{- $_ := set . "rules" $rules -}}
 {{- end -}}
 
-{{/* Sets an operator's `budgets`: for each role, the flags for waiting, and the limits that it needs of the Job. */}}
+{{/* Sets an operator's `pin`: what any Job of its namespace is told about it in --pins. */}}
+{{- define "operators-installer.addPin" -}}
+{{- $pin := dict "foreign" true -}}
+{{- if not .foreign -}}
+  {{- $pin = dict "channel" .channel "source" .source "source-namespace" .sourceNamespace -}}
+  {{- if .pinned -}}
+    {{- $_ := set $pin "config" (include "operators-installer.configDigests" .config) -}}
+  {{- end -}}
+{{- end -}}
+{{- $_ := set $pin "namespace" .namespace -}}
+{{- $_ := set $pin "subscription" .name -}}
+{{- if .pinned -}}
+  {{- $_ := set $pin "csv" .csv -}}
+  {{- $pin = merge $pin .rules -}}
+{{- else -}}
+  {{- $_ := set $pin "automatic" true -}}
+{{- end -}}
+{{- $_ := set . "pin" $pin -}}
+{{- end -}}
+
+{{/* Sets an operator's `budgets`: for each role, its `limits` in --pins, and what it needs of the Job. */}}
 {{- define "operators-installer.addBudgets" -}}
 {{- $limit := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit | atoi -}}
 {{- $increment := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement | atoi -}}
@@ -121,21 +127,21 @@
   {{- $loop := get $ (print $prefix "WaitLoopInsideJob") -}}
   {{- $retries := get $ (print $prefix "Retries") | include "operators-installer.text" | atoi -}}
   {{- $deadline := get $ (print $prefix "ActiveDeadlineSeconds") | include "operators-installer.seconds" -}}
-  {{- $flags := dict "retries" (toString $retries) -}}
-  {{- $budget := dict "flags" $flags "loop" $loop "backoffLimit" $retries "deadline" (atoi $deadline) -}}
+  {{- $limits := dict "retries" $retries -}}
+  {{- $budget := dict "limits" $limits "loop" $loop "backoffLimit" $retries "deadline" (atoi $deadline) -}}
   {{- if $deadline -}}
-    {{- $_ := set $flags "deadline" $deadline -}}
+    {{- $_ := set $limits "deadline" $budget.deadline -}}
   {{- end -}}
   {{- if $loop -}}
-    {{- $_ := set $flags "wait-loop" true -}}
+    {{- $_ := set $limits "wait-loop" true -}}
     {{- /* Only a crash needs a second pod. */ -}}
     {{- $_ := set $budget "backoffLimit" 1 -}}
     {{- if $budget.deadline -}}
       {{- $_ := set $budget "deadline" (include "operators-installer.seconds" $.startupGraceSeconds | atoi | add $budget.deadline) -}}
     {{- end -}}
   {{- else -}}
-    {{- $_ := set $flags "attempt-seconds" (include "operators-installer.seconds" $.attemptSeconds) -}}
-    {{- $_ := set $flags "step-seconds" (div (mul $increment $limit (sub $limit 1)) 2 | toString) -}}
+    {{- $_ := set $limits "attempt-seconds" (include "operators-installer.seconds" $.attemptSeconds | atoi) -}}
+    {{- $_ := set $limits "step-seconds" (div (mul $increment $limit (sub $limit 1)) 2) -}}
   {{- end -}}
   {{- $_ := set $budgets $role $budget -}}
 {{- end -}}

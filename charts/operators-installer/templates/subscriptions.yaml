@@ -12,17 +12,8 @@
 {{- end }}
 {{- if .pinned }}
   {{- /* For the approvers of other releases in this namespace, and for the command line. */}}
-  {{- range $key, $value := dict
-    "version" .version
-    "intermediate-upgrades" .automaticIntermediateManualUpgrades
-    "allow-upgrades-of" (join "," .allowUpgradesOf)
-    "hold-at-pin" .holdAtPin
-    "self-repair" (ternary "" "false" .selfRepair)
-    "allow-downgrade" .allowDowngrade
-    "allow-reinstall" .allowReinstall }}
-    {{- if $value }}
-      {{- $_ := set $ours (print "operators-installer/" $key) $value }}
-    {{- end }}
+  {{- range $name, $text := .rules }}
+    {{- $_ := set $ours (print "operators-installer/" $name) $text }}
   {{- end }}
 {{- else if .approves }}
   {{- $_ := set $ours "operators-installer/approves" .approves }}

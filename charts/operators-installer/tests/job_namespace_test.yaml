@@ -52,7 +52,7 @@ tests:
     set: {operators.two.deleteCSVOnUninstall: true}
     asserts:
       - {template: jobs.yaml, documentIndex: 2, equal: {path: metadata.namespace, value: jobs}}
-      - {template: jobs.yaml, documentIndex: 2, contains: {path: *args, content: --namespace=two}}
+      - {template: jobs.yaml, documentIndex: 2, matchRegex: {path: "spec.template.spec.containers[0].args[-1:]", pattern: '"namespace":"two"'}}
       - {template: jobs.yaml, documentIndex: 2, contains: {path: *args, content: --job-namespace=jobs}}
       - {template: rbac.yaml, documentIndex: 1, equal: {path: 'metadata.annotations["helm.sh/hook"]', value: pre-delete}}
       - {template: rbac.yaml, documentIndex: 1, lengthEqual: {path: items, count: 5}}

@@ -22,7 +22,7 @@ tests:
     asserts:
       - equal:
           path: spec.template.spec.containers[0].args
-          value: [uninstall, --namespace=home, --release=release, --release-namespace=home, --subscription=demo, --transport=stdlib]
+          value: [uninstall, --release=home/release, '--pins=[{"automatic":true,"namespace":"home","subscription":"demo"}]']
       - equal: {path: spec.activeDeadlineSeconds, value: 240}
   - it: adds nothing when it is off
     set: {operators.demo.deleteCSVOnUninstall: false}

@@ -10,16 +10,15 @@ tests:
       - hasDocuments: {count: 2}
       - equal: {path: spec.backoffLimit, value: 10}
       - equal: &day {path: spec.activeDeadlineSeconds, value: 86400}
-      - contains: {path: &args "spec.template.spec.containers[0].args", content: --attempt-seconds=10}
-      - contains: {path: *args, content: --step-seconds=225}
-      - notContains: {path: *args, content: --wait-loop}
-      - notContains: {path: *args, content: --retries=10}
+      - matchRegex: {path: &pins "spec.template.spec.containers[0].args[-1:]", pattern: '"attempt-seconds":10,'}
+      - matchRegex: {path: *pins, pattern: '"step-seconds":225,'}
+      - notMatchRegex: {path: *pins, pattern: wait-loop}
   - it: gives the Job the deadline itself with the loop off
     set:
       operators.demo: {installPlanApproverActiveDeadlineSeconds: 1h30m, installPlanVerifierActiveDeadlineSeconds: 5400}
     asserts:
       - equal: {path: spec.activeDeadlineSeconds, value: 5400}
-      - contains: {path: *args, content: --deadline=5400}
+      - matchRegex: {path: *pins, pattern: '"deadline":5400,'}
   - it: makes a single attempt with 0 retries, and sets no limit with a deadline of 0
     set:
       operatorDefaults: &zero
@@ -30,7 +29,7 @@ tests:
     asserts:
       - equal: {path: spec.backoffLimit, value: 0}
       - notExists: {path: spec.activeDeadlineSeconds}
-      - contains: {path: *args, content: --deadline=0}
+      - matchRegex: {path: *pins, pattern: '"deadline":0,'}
   - it: works out the budget of a step
     set:
       operators.demo:
@@ -38,25 +37,25 @@ tests:
         automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement: 7
         attemptSeconds: 1m
     asserts:
-      - contains: {path: *args, content: --step-seconds=42}
-      - contains: {path: *args, content: --attempt-seconds=60}
+      - matchRegex: {path: *pins, pattern: '"step-seconds":42,'}
+      - matchRegex: {path: *pins, pattern: '"attempt-seconds":60,'}
   - it: retries inside the pod with the loop on, and keeps one more pod for a crash
     set:
       operators.demo: &loop {installPlanApproverWaitLoopInsideJob: true, installPlanVerifierWaitLoopInsideJob: true}
     asserts:
       - equal: {path: spec.backoffLimit, value: 1}
       - equal: *day
-      - contains: {path: *args, content: --wait-loop}
-      - contains: {path: *args, content: --retries=10}
-      - notContains: {path: *args, content: --step-seconds=225}
-      - notContains: {path: *args, content: --attempt-seconds=10}
+      - matchRegex: {path: *pins, pattern: '"wait-loop":true'}
+      - matchRegex: {path: *pins, pattern: '"retries":10,'}
+      - notMatchRegex: {path: *pins, pattern: step-seconds}
+      - notMatchRegex: {path: *pins, pattern: attempt-seconds}
   - it: adds the grace to the Job's deadline with the loop on
     set:
       operators.demo: *loop
       operatorDefaults: {installPlanApproverActiveDeadlineSeconds: 90s, installPlanVerifierActiveDeadlineSeconds: 90}
     asserts:
       - equal: {path: spec.activeDeadlineSeconds, value: 390}
-      - contains: {path: *args, content: --deadline=90}
+      - matchRegex: {path: *pins, pattern: '"deadline":90,'}
   - it: takes a grace of 0
     set:
       operators.demo: *loop
@@ -76,8 +75,8 @@ tests:
     asserts:
       - notExists: {path: spec.activeDeadlineSeconds}
       - equal: {path: spec.backoffLimit, value: 1}
-      - contains: {path: *args, content: --deadline=0}
-      - contains: {path: *args, content: --retries=0}
+      - matchRegex: {path: *pins, pattern: '"deadline":0,'}
+      - matchRegex: {path: *pins, pattern: '"retries":0,'}
   - it: keeps the two Jobs' values apart
     set:
       operators.demo:
@@ -87,10 +86,10 @@ tests:
         installPlanVerifierRetries: 3
     asserts:
       - {documentIndex: 0, equal: {path: spec.activeDeadlineSeconds, value: 420}}
-      - {documentIndex: 0, contains: {path: *args, content: --retries=20}}
+      - {documentIndex: 0, matchRegex: {path: *pins, pattern: '"retries":20,'}}
       - {documentIndex: 1, equal: {path: spec.backoffLimit, value: 3}}
       - {documentIndex: 1, equal: *day}
-      - {documentIndex: 1, notContains: {path: *args, content: --wait-loop}}
+      - {documentIndex: 1, notMatchRegex: {path: *pins, pattern: wait-loop}}
   - it: gives a shared Job the widest limits of its operators
     set:
       operators.demo: {installPlanApproverRetries: 4, installPlanApproverActiveDeadlineSeconds: 200, installPlanVerifierRetries: 0}

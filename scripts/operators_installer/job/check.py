@@ -87,7 +87,7 @@ class Check:
     def _if_still_the_newest(self, findings: list[Finding]) -> list[Finding]:
         try:
             for observer in self._observers:
-                observer.runs.confirm()
+                observer.confirm_run()
         except Superseded:
             excuse = self._syncs.at_work(self._run)
             if not excuse:

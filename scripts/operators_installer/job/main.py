@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 import os
 import sys
-from argparse import Namespace
 from collections import defaultdict
 from functools import partial
 
 from operators_installer import __version__
-from operators_installer.job.arguments import is_served, operators_from, parse_arguments, pin_from
+from operators_installer.job.arguments import Arguments, parse_arguments
 from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach, WhileItMoves
 from operators_installer.job.check import Check, Subject, unmark
 from operators_installer.job.clock import Clock
 from operators_installer.job.observer import Observer
 from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
+from operators_installer.job.pins import BadArguments, PinEntry, WaitLimits
 from operators_installer.job.runs import Runs
 from operators_installer.job.signals import Terminated, raise_on_termination
 from operators_installer.job.sync.loop import Reconciler
@@ -33,7 +33,6 @@ from operators_installer.kube.transport import CannotConnect, Transport
 # One call retries for no longer than this, so that the loop gets to say what is wrong.
 _PATIENCE_SECONDS = 15
 _RUNS_SECONDS = 3  # it comes before a report too, which must not hold the pod up
-_DEFAULT_ATTEMPTS = 10
 
 
 def main(argv: list[str]) -> int:
@@ -45,6 +44,8 @@ def main(argv: list[str]) -> int:
         output.log(_banner(arguments))
         cluster = Cluster(_connect(arguments.transport))
         return run(arguments, cluster, clock, output, os.environ.get("JOB_NAME", ""))
+    except BadArguments as error:
+        message, code = f"The Job cannot run, as its arguments do not fit: {error}.", Exit.BAD_ARGUMENTS
     except CannotConnect as error:
         message, code = str(error), Exit.BAD_ARGUMENTS
     except Terminated:
@@ -54,98 +55,79 @@ def main(argv: list[str]) -> int:
     return code
 
 
-def run(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output, job_name: str = "") -> Exit:
-    """A whole pod, but for its process."""
-    served = _served(arguments)
+def run(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output, job_name: str = "") -> Exit:
+    """Does all of a pod's work, and returns its exit code."""
+    served = arguments.served
     job_api = cluster.api(arguments.job_namespace or served[0].namespace, lambda: _PATIENCE_SECONDS)
-    labels = ", ".join(f"{each.namespace}/{each.subscription}" for each in served)
+    labels = ", ".join(each.label for each in served)
     job = OwnJob(job_api, job_name, clock, lambda text: output.log(f"{labels}: {text}"))
-    release = f"{arguments.release_namespace}/{arguments.release}"
     if arguments.command == "uninstall":
-        api = cluster.api(arguments.namespace, lambda: _PATIENCE_SECONDS)
-        observer = Observer(cluster, api, clock, Runs(api, "", "", clock))
-        return Uninstall(observer, arguments.subscription, arguments.csv, release, clock, output).run(job)
+        api = cluster.api(served[0].namespace, lambda: _PATIENCE_SECONDS)
+        observer = Observer(cluster, api, clock, runs=None)
+        return Uninstall(observer, served[0].pin, arguments.release, clock, output).run(job)
 
     if arguments.command in ("check", "unmark"):
         subjects = _subjects(arguments, cluster, clock, output)
         if arguments.command == "unmark":
             return unmark(subjects, output)
         syncs = Syncs(job_api, clock, arguments.sync_job, arguments.cron_job)
-        return Check(subjects, served[0].run, syncs, bool(arguments.cron_job), clock).run(output)
+        return Check(subjects, arguments.run, syncs, bool(arguments.cron_job), clock).run(output)
 
     is_verifier = arguments.command == "verify"
-    pod = Pod(is_verifier, clock, output, [], arguments.mark_synced, release, served[0].run)
+    pod = Pod(is_verifier, clock, output, [], arguments.mark_synced, arguments.release, arguments.run)
     tasks = _tasks(pod, served, job)
     apis = [cluster.api(namespace, partial(_patience, each, clock)) for namespace, each in tasks.items()]
     observers = _observers(arguments, cluster, apis, clock)
     return Reconciler(pod, [NamespaceWork(pod, observers[name], each) for name, each in tasks.items()]).run()
 
 
-def _observers(arguments: Namespace, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
-    """By namespace."""
-    run, shared = _served(arguments)[0].run, None
+def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
+    """One for each of `apis`, by namespace."""
+    shared = None
     if arguments.runs_namespace:
-        shared = Runs(
-            cluster.api(arguments.runs_namespace, lambda: _RUNS_SECONDS),
-            arguments.runs,
-            run,
-            clock,
-            is_shared=True,
-        )
+        runs_api = cluster.api(arguments.runs_namespace, lambda: _RUNS_SECONDS)
+        shared = Runs(runs_api, arguments.runs, arguments.run, clock, is_shared=True)
     observers = {}
     for api in apis:
-        pins = [pin_from(each) for each in operators_from(arguments) if each.namespace == api.namespace]
-        runs = shared or Runs(api.within(_RUNS_SECONDS), arguments.runs, run, clock)
+        pins = [each.pin for each in arguments.pins if each.namespace == api.namespace]
+        runs = shared or Runs(api.within(_RUNS_SECONDS), arguments.runs, arguments.run, clock)
         observers[api.namespace] = Observer(cluster, api, clock, runs, pins)
     return observers
 
 
-def _subjects(arguments: Namespace, cluster: Cluster, clock: Clock, output: Output) -> list[Subject]:
-    pinned = [each for each in _served(arguments) if pin_from(each).manual]
-    apis = [cluster.api(name, lambda: _PATIENCE_SECONDS) for name in {each.namespace for each in pinned}]
+def _subjects(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output) -> list[Subject]:
+    served = arguments.served
+    apis = [cluster.api(name, lambda: _PATIENCE_SECONDS) for name in {each.namespace for each in served}]
     observers = _observers(arguments, cluster, apis, clock)
-    return [Subject(observers[each.namespace], pin_from(each), clock, output) for each in pinned]
+    return [Subject(observers[each.namespace], each.pin, clock, output) for each in served]
 
 
-def _tasks(pod: Pod, served: list[Namespace], job: OwnJob) -> dict[str, list[Task]]:
-    """By namespace."""
-    pinned = [each for each in served if pin_from(each).manual]
-    restarts_for_others = any(not each.wait_loop for each in pinned)
-    job_ends = _job_ends(pinned, job, pod.clock) if len(pinned) < len(served) else math.inf
+def _tasks(pod: Pod, served: list[PinEntry], job: OwnJob) -> dict[str, list[Task]]:
+    """One for each operator that the Job serves, by namespace."""
+    limits = [each.limits for each in served if each.pin.manual]
+    restarts_for_others = any(not each.wait_loop for each in limits)
+    job_ends = _job_ends(limits, job, pod.clock) if len(limits) < len(served) else math.inf
     tasks: dict[str, list[Task]] = defaultdict(list)
     for each in served:
-        pin = pin_from(each)
-        if pin.manual:
-            new_budget = partial(_budget, each, job, pod.clock, restarts_for_others)
-            task = Task(pod, each.namespace, pin, each.run, new_budget)
+        if each.pin.manual:
+            task = Task(pod, each, partial(_budget, each.limits, job, pod.clock, restarts_for_others))
         else:
-            task = AutomaticTask(
-                pod, each.namespace, pin, each.run, lambda: WhileItMoves(pod.clock.now(), job_ends)
-            )
+            task = AutomaticTask(pod, each, lambda: WhileItMoves(pod.clock.now(), job_ends))
         tasks[each.namespace].append(task)
     return tasks
 
 
-def _job_ends(pinned: list[Namespace], job: OwnJob, clock: Clock) -> float:
-    deadlines = [each.deadline or math.inf for each in pinned]
-    seconds: float = max(deadlines, default=math.inf)
+def _job_ends(limits: list[WaitLimits], job: OwnJob, clock: Clock) -> float:
+    """When the last deadline of the pinned operators ends the Job."""
+    seconds = max((each.deadline or math.inf for each in limits), default=math.inf)
     # With the loop off this may be a later pod, and the Job may be read.
-    state = job.state() if seconds < math.inf and not all(each.wait_loop for each in pinned) else None
+    state = job.state() if seconds < math.inf and not all(each.wait_loop for each in limits) else None
     return min(clock.now() + seconds, state.deadline if state else math.inf)
 
 
-def _served(arguments: Namespace) -> list[Namespace]:
-    return (
-        [arguments]
-        if arguments.command == "uninstall"
-        else list(filter(is_served, operators_from(arguments)))
-    )
-
-
-def _banner(arguments: Namespace) -> str:
+def _banner(arguments: Arguments) -> str:
     operators = ", ".join(
-        f"{each.namespace}/{each.subscription}" + (f" at {each.csv}" if getattr(each, "csv", None) else "")
-        for each in _served(arguments)
+        f"{each.label} at {each.pin.csv}" if each.pin.csv else each.label for each in arguments.served
     )
     runtime = f"Python {sys.version_info.major}.{sys.version_info.minor}, {arguments.transport} transport"
     return f"operators-installer {__version__}: {arguments.command} {operators} ({runtime})"
@@ -164,22 +146,18 @@ def _connect(kind: str) -> Transport:
     return ClientTransport.in_cluster(account)
 
 
-def _budget(operator: Namespace, job: OwnJob, clock: Clock, restarts_for_others: bool) -> Budget:
-    if not operator.wait_loop:
-        read_job = partial(job.state, operator.retries, operator.deadline)
-        return OnePodEach(
-            clock.now(), operator.attempt_seconds, operator.step_seconds, operator.deadline, read_job
-        )
-    state = job.state() if restarts_for_others and operator.deadline != 0 else None
+def _budget(limits: WaitLimits, job: OwnJob, clock: Clock, restarts_for_others: bool) -> Budget:
+    if not limits.wait_loop:
+        read_job = partial(job.state, limits.retries, limits.deadline)
+        return OnePodEach(clock.now(), limits.attempt_seconds, limits.step_seconds, limits.deadline, read_job)
+    state = job.state() if restarts_for_others and limits.deadline != 0 else None
     # Alone it would have had two pods at most, so it does not hold up the further ones that others need.
     if state and state.failed_pods > 1:
         return InsideOnePod(clock.now(), 1, None)
-    return InsideOnePod(
-        clock.now(), _DEFAULT_ATTEMPTS if operator.retries is None else operator.retries, operator.deadline
-    )
+    return InsideOnePod(clock.now(), limits.retries, limits.deadline)
 
 
 def _patience(tasks: list[Task], clock: Clock) -> float:
-    """Never quite nothing, so that the last report survives one dropped connection."""
+    """Seconds for which a request may be retried. Never quite none, so a last report survives one drop."""
     left = (task.budget.seconds_left(clock.now()) for task in tasks if not task.gave_up)
     return max(1, min(_PATIENCE_SECONDS, min(left, default=0)))

@@ -31,10 +31,10 @@ class Observer:
         cluster: Cluster,
         api: Api,
         clock: Clock,
-        runs: Runs,
+        runs: Runs | None,  # the uninstall Job has no list
         pins: Sequence[Pin] = (),
     ) -> None:
-        self.cluster, self.api, self.namespace, self.runs = cluster, api, api.namespace, runs
+        self.cluster, self.api, self.namespace, self._runs = cluster, api, api.namespace, runs
         self._clock, self._pins = clock, tuple(pins)
         self._subscriptions = Mirror(api, SUBSCRIPTIONS, parse.subscription)
         self._plans = Mirror(api, PLANS, parse.plan)
@@ -135,8 +135,13 @@ class Observer:
         except ApiError:
             self._keep_catalog(key, Catalog({}))
 
+    def confirm_run(self, afresh: bool = False) -> None:
+        """Raises Superseded unless this Job is its release's newest, or ApiError if it cannot tell."""
+        if self._runs:
+            self._runs.confirm(afresh)
+
     def write(self, write: Write, api: Api | None = None) -> None:
-        self.runs.confirm()
+        self.confirm_run()
         self.fresh.clear()
         mirror = self.mirrors[write.resource]
         try:

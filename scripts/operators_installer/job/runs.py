@@ -23,14 +23,14 @@ class Superseded(ApiError):
 
 class Runs:
     def __init__(self, api: Api, name: str, run: str, clock: Clock, is_shared: bool = False) -> None:
-        """With no name, the Job belongs to no release. A shared list is readable only by the Jobs on it."""
+        """A shared list is readable only by the Jobs on it."""
         self._api, self._name, self._run, self._clock = api, name, run, clock
         self._is_shared = is_shared
         self._confirmed_at = -math.inf
 
     def confirm(self, afresh: bool = False) -> None:
         """Raises Superseded, or another ApiError if it cannot tell."""
-        if not self._name or (self._clock.now() < self._confirmed_at + _SHARED_FOR_SECONDS and not afresh):
+        if self._clock.now() < self._confirmed_at + _SHARED_FOR_SECONDS and not afresh:
             return
         self._confirmed_at = -math.inf
         config_map = f"ConfigMap {self._api.namespace}/{self._name}"

@@ -22,11 +22,9 @@ _FINALIZER_SECONDS = 30
 
 
 class Uninstall:
-    def __init__(
-        self, observer: Observer, name: str, csv: str, release: str, clock: Clock, output: Output
-    ) -> None:
-        """`csv` is the pin, or empty for an Automatic operator. `release` is NAMESPACE/NAME."""
-        self._observer, self._name, self._pin, self._release = observer, name, Pin(name, csv), release
+    def __init__(self, observer: Observer, pin: Pin, release: str, clock: Clock, output: Output) -> None:
+        """`release` is NAMESPACE/NAME."""
+        self._observer, self._name, self._pin, self._release = observer, pin.subscription, pin, release
         self._clock, self._output = clock, output
 
     def run(self, own_job: OwnJob) -> Exit:

@@ -47,7 +47,7 @@ class Writer:
             "firstTimestamp": now,
             "lastTimestamp": now,
         }
-        if not self._attempt(self._observer.runs.confirm):
+        if not self._attempt(self._observer.confirm_run):
             self._attempt(lambda: self._api.write(Write("create", EVENTS, name, body)))
 
     def annotate(self, subscription: Subscription, wanted: dict[str, str | None]) -> bool:

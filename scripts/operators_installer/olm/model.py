@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 from operators_installer.olm.config import without_values
 from operators_installer.olm.deployments import Deployment, WantedDeployment
+from operators_installer.olm.rules import RULES
 
 
 class Pin(NamedTuple):
@@ -16,6 +17,7 @@ class Pin(NamedTuple):
 
     subscription: str
     csv: str
+    # One field for each of RULES.
     version: str = ""
     hops: bool = False
     allow_upgrades_of: tuple[str, ...] = ()
@@ -33,20 +35,9 @@ class Pin(NamedTuple):
     config: tuple[tuple[str, str], ...] | None = None  # each key of the values' `config`, with its digest
 
     def as_annotations(self) -> dict[str, str]:
-        """How a foreign Subscription states this pin. A rule that is at its default is empty."""
-        switches = {
-            names.HOPS: self.hops,
-            names.HOLD: self.hold,
-            names.ALLOW_DOWNGRADE: self.allow_downgrade,
-            names.ALLOW_REINSTALL: self.allow_reinstall,
-        }
-        return {
-            names.PIN: self.csv,
-            names.VERSION: self.version,
-            names.ALLOW_UPGRADES_OF: ",".join(self.allow_upgrades_of),
-            names.SELF_REPAIR: "" if self.self_repair else "false",
-            **{name: "true" if is_on else "" for name, is_on in switches.items()},
-        }
+        """The annotations by which a foreign Subscription states this pin. A default is empty."""
+        rules = {rule.annotation: rule.as_text(getattr(self, rule.field)) for rule in RULES}
+        return {names.PIN: self.csv, **rules}
 
 
 class CatalogKey(NamedTuple):
@@ -107,21 +98,16 @@ class Subscription(NamedTuple):
     def declared_pin(self) -> Pin:
         """The pin as the Subscription states it, whichever release it belongs to."""
         foreign_pin = self.annotations.get(names.PIN, "")
+        rules: dict[str, Any] = {
+            rule.field: rule.from_text(self.annotations.get(rule.annotation, "")) for rule in RULES
+        }
         return Pin(
             subscription=self.key,
             csv=foreign_pin or self.starting_csv,
-            version=self.annotations.get(names.VERSION, ""),
-            hops=self.annotations.get(names.HOPS) == "true",
-            allow_upgrades_of=tuple(
-                filter(None, self.annotations.get(names.ALLOW_UPGRADES_OF, "").split(","))
-            ),
-            hold=self.annotations.get(names.HOLD) == "true",
-            self_repair=self.annotations.get(names.SELF_REPAIR) != "false",
-            allow_downgrade=self.annotations.get(names.ALLOW_DOWNGRADE) == "true",
-            allow_reinstall=self.annotations.get(names.ALLOW_REINSTALL) == "true",
             manual=self.manual or bool(foreign_pin),
             foreign=bool(foreign_pin),
             catch_up=self.annotations.get(names.APPROVES) == names.UPGRADES,
+            **rules,
         )
 
 

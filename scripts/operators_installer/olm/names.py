@@ -6,21 +6,14 @@ PRODUCT = "operators-installer"
 CONDITION = "Pinned"
 RECHECKED = "RouteRechecked"  # a condition too, so that one write sets it and takes OLM's failure away
 
-# Rendered by the chart on a Subscription, so that neighbours and the command line know its rules.
+# Rendered by the chart on a Subscription, beside the annotations of rules.py.
 RUN = f"{PRODUCT}/run"
-VERSION = f"{PRODUCT}/version"
-HOPS = f"{PRODUCT}/intermediate-upgrades"
-ALLOW_UPGRADES_OF = f"{PRODUCT}/allow-upgrades-of"
-HOLD = f"{PRODUCT}/hold-at-pin"
-SELF_REPAIR = f"{PRODUCT}/self-repair"
-ALLOW_DOWNGRADE = f"{PRODUCT}/allow-downgrade"
-ALLOW_REINSTALL = f"{PRODUCT}/allow-reinstall"
 APPROVES = f"{PRODUCT}/approves"  # of an Automatic one: FIRST_INSTALL or UPGRADES
 FIRST_INSTALL, UPGRADES = "first-install", "upgrades"
 FOUND = f"{PRODUCT}/found-in-revision"  # on whatever a revision has taken over
 
 # Written by the Jobs on a Subscription.
-PIN = f"{PRODUCT}/pin"  # with the rules above, where the chart does not render the Subscription
+PIN = f"{PRODUCT}/pin"  # with its rules, where the chart does not render the Subscription
 SYNCED = f"{PRODUCT}/synced"
 DRIFTED = f"{PRODUCT}/drifted"
 DRIFT = f"{PRODUCT}/drift"

@@ -15,18 +15,10 @@ from operators_installer.cli.values.chart_checks import (
 )
 from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube.resources import Json
-from operators_installer.olm import names
+from operators_installer.olm.rules import RULES
 
 # The annotations that state a pin's rules, and the keys that they come from.
-RULE_KEYS = {
-    names.VERSION: "version",
-    names.HOPS: "automaticIntermediateManualUpgrades",
-    names.ALLOW_UPGRADES_OF: "allowUpgradesOf",
-    names.HOLD: "holdAtPin",
-    names.SELF_REPAIR: "selfRepair",
-    names.ALLOW_DOWNGRADE: "allowDowngrade",
-    names.ALLOW_REINSTALL: "allowReinstall",
-}
+RULE_KEYS = {rule.annotation: rule.value for rule in RULES}
 # The text fields of a Subscription's spec, and the keys that they come from.
 SPEC_KEYS = {
     "name": "name",
@@ -117,10 +109,7 @@ def _subscription(operator: Json, release_namespace: str) -> WantedSubscription:
     rules = {}
     if is_pinned(operator):
         spec["installPlanApproval"] = "Manual"
-        for annotation, key in RULE_KEYS.items():
-            value = operator.get(key)
-            if value is False if annotation == names.SELF_REPAIR else value:
-                rules[annotation] = ",".join(value) if isinstance(value, list) else as_text(value)
+        rules = {rule.annotation: text for rule in RULES if (text := rule.as_text(operator.get(rule.value)))}
     namespace = as_text(operator.get("namespace")) or release_namespace
     catches_up = bool(operator.get("approveAutomaticUpgrades")) and not is_pinned(operator)
     return WantedSubscription(operator["name"], namespace, spec, rules, is_foreign(operator), catches_up)

@@ -6,9 +6,9 @@ import json
 import re
 
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.values.durations import parse_duration
 from operators_installer.cli.values.image import IMAGE_KEY
 from operators_installer.cli.values.scalars import as_text
-from operators_installer.decision.durations import parse_duration
 from operators_installer.kube.resources import Json
 
 SYNC_WAVE = "argocd.argoproj.io/sync-wave"

@@ -68,7 +68,7 @@ class Driver:
     def make(self, batch: list[Proposal]) -> None:
         """One wake and the Events follow all of the writes, so that OLM sees the changes together."""
         done: list[Action] = []
-        self._observer.runs.confirm(afresh=True)
+        self._observer.confirm_run(afresh=True)
         made = [each for each in batch if self._try(each, done)]
         try:
             if waking := [each for each in made if each.wakes]:

@@ -90,7 +90,7 @@ class NamespaceWork:
         ending = [task for task in self.tasks if not task.gave_up]
         try:
             if ending:
-                self.observer.runs.confirm()
+                self.observer.confirm_run()
         except ApiError as error:
             doubted = [task for task in ending if task.is_done or isinstance(error, Superseded)]
             for task in doubted:
@@ -123,7 +123,7 @@ class NamespaceWork:
         due, relist = self._look_again_at()
         # Also while there is nothing to write, so that a superseded Job ends.
         if self._setback or (self._clock.now() >= due and self._looked_again > -math.inf):
-            self.observer.runs.confirm()
+            self.observer.confirm_run()
         if self._clock.now() >= due:
             self._looked_again = self._clock.now()
             self._read_again(relist)
@@ -181,7 +181,7 @@ class NamespaceWork:
         behind = [
             task.name
             for task, ours in present
-            if task.run and ours.differences and ours.subscription.annotations.get(names.RUN) != task.run
+            if ours.differences and ours.subscription.annotations.get(names.RUN) != self._pod.run
         ]
         if not behind:
             self._grace_ends = -math.inf if len(present) == len(self.tasks) else self._grace_ends

@@ -93,7 +93,7 @@ class Reporter:
 
     def mark_refusal(self) -> None:
         """For Argo CD's health check. Under Helm 4 the mark would make the next upgrade conflict."""
-        subscription, run = self.subscription(), self._task.run
+        subscription, run = self.subscription(), self._pod.run
         if not (subscription and subscription.managed_by_argo and self._is_of_this_run(subscription)):
             return
         if subscription.annotations.get(names.REFUSED) != run:
@@ -104,7 +104,7 @@ class Reporter:
         """For the scheduled check: from here on, what is not at its pin has drifted."""
         subscription = self._observer.snapshot().subscription(self._task.name)
         if subscription and self._task.pin.manual and not self._task.is_superseded:
-            self._writer.annotate(subscription, {names.SYNCED: self._task.run})
+            self._writer.annotate(subscription, {names.SYNCED: self._pod.run})
 
     def diagnosis(self) -> tuple[str, str]:
         """A reason and a message. A verifier leads with the approver's, if that knew more."""
@@ -143,4 +143,4 @@ class Reporter:
         self._writer.annotate(subscription, cleared)
 
     def _is_of_this_run(self, subscription: Subscription) -> bool:
-        return subscription.annotations.get(names.RUN) == self._task.run
+        return subscription.annotations.get(names.RUN) == self._pod.run

@@ -15,7 +15,7 @@ from operators_installer.decision.reasons import Reason
 from operators_installer.job.budget import ONLY_A_WARNING, Budget, Ending, Exit, Tick
 from operators_installer.job.clock import Clock
 from operators_installer.job.output import Output
-from operators_installer.olm.model import Pin
+from operators_installer.job.pins import PinEntry
 
 HOPELESS = Ending(Exit.GAVE_UP, "Waiting cannot help.")
 # While other operators keep the pod, one whose attempt is over still has its deadline looked at.
@@ -29,9 +29,9 @@ class Pod(NamedTuple):
     clock: Clock
     output: Output
     news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
-    marks_synced: bool = False
-    release: str = ""  # NAMESPACE/NAME
-    run: str = ""
+    marks_synced: bool
+    release: str  # NAMESPACE/NAME
+    run: str
 
     @property
     def last_news(self) -> float:
@@ -39,14 +39,12 @@ class Pod(NamedTuple):
 
 
 class Task(Tracked):
-    def __init__(
-        self, pod: Pod, namespace: str, pin: Pin, run: str, new_budget: Callable[[], Budget]
-    ) -> None:
+    def __init__(self, pod: Pod, entry: PinEntry, new_budget: Callable[[], Budget]) -> None:
         self._pod, self._new_budget = pod, new_budget
-        self.pin, self.run, self.label = pin, run, f"{namespace}/{pin.subscription}"
+        self.pin, self.label = entry.pin, entry.label
         self.budget = new_budget()
         unanswered = stuck(Reason.API_UNAVAILABLE, "The API server has not answered yet.")
-        super().__init__(pin.subscription, unanswered, pod.clock.now())
+        super().__init__(self.pin.subscription, unanswered, pod.clock.now())
         self.is_done = False  # for now: a Job that is still running notices a relapse
         self.ending: Ending | None = None  # NOT_YET holds only once the pod has nothing else to wait for
         self.tick_at = self.since

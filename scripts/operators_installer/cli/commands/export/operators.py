@@ -10,7 +10,7 @@ from operators_installer.cli.cluster.owners import is_from_the_chart, place_of
 from operators_installer.cli.cluster.reader import Forbidden, Reader
 from operators_installer.cli.commands.export.metadata import users_annotations, users_labels
 from operators_installer.cli.commands.export.scope import Scope
-from operators_installer.cli.values.chart import RULE_KEYS, SPEC_KEYS
+from operators_installer.cli.values.chart import SPEC_KEYS
 from operators_installer.cli.values.chart_checks import SYNC_WAVE, is_foreign, is_pinned, wave_suits_the_jobs
 from operators_installer.cli.values.effective import Key
 from operators_installer.decision.namespace import Namespace, Operator
@@ -18,6 +18,7 @@ from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Csv, Snapshot, Subscription
+from operators_installer.olm.rules import RULES
 
 _MANAGED_BY_ACM = "multiclusterhubs.operator.open-cluster-management.io/managed-by"
 
@@ -149,18 +150,18 @@ def _child(subscription: Subscription, maker: str, notes: list[str]) -> Json | N
 
 
 def _rules(subscription: Subscription) -> Json:
+    """The values for the rules that it states, where they are not the default."""
     pin = subscription.declared_pin()
-    rules = {
+    pin = pin._replace(
         # It is the old pin's version, if something else is installed.
-        names.VERSION: pin.version if subscription.installed_csv in ("", pin.csv) else "",
-        names.HOPS: pin.hops,
-        names.ALLOW_UPGRADES_OF: list(pin.allow_upgrades_of),
-        names.HOLD: pin.hold,
-        names.ALLOW_DOWNGRADE: pin.allow_downgrade,
-        names.ALLOW_REINSTALL: pin.allow_reinstall and pin.hold,
+        version=pin.version if subscription.installed_csv in ("", pin.csv) else "",
+        allow_reinstall=pin.allow_reinstall and pin.hold,
+    )
+    return {
+        rule.value: list(setting) if isinstance(setting, tuple) else setting
+        for rule in RULES
+        if (setting := getattr(pin, rule.field)) != rule.default
     }
-    chosen: Json = {RULE_KEYS[annotation]: value for annotation, value in rules.items() if value}
-    return chosen if pin.self_repair else {**chosen, RULE_KEYS[names.SELF_REPAIR]: False}
 
 
 def _annotations(raw: Json, manual: bool, notes: list[str]) -> dict[str, str]:
