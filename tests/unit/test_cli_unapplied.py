@@ -60,8 +60,8 @@ def install(fake, manifest, *revisions, server_side=False, outsider_set=""):
 def let_the_jobs_report(live):
     values = objects.pin("1.0.0", channel="stable")
     state = assess(objects.snapshot([live], csvs=[objects.csv("demo", "1.0.0")]), values)
-    condition = {"type": "Pinned", "lastTransitionTime": "2026-01-01T00:01:00Z"}
-    live["status"]["conditions"].append({**condition, **condition_for(state, values.csv, False)})
+    condition = condition_for(state, values.csv, False)._replace(since="2026-01-01T00:01:00Z")
+    live["status"]["conditions"].append(condition.as_json())
 
 
 def row_without_the_record(fake):

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from operators_installer.decision.reasons import ROUTINE, Reason
+from operators_installer.olm.condition import WARNING_LEAD
 
 NEVER = math.inf
 
@@ -123,7 +124,7 @@ class State(NamedTuple):
 
     @property
     def full_message(self) -> str:
-        return " ".join([self.message, *(f"Warning, {each}" for each in self.warnings)])
+        return " ".join([self.message, *(f"{WARNING_LEAD}{each}" for each in self.warnings)])
 
 
 def stuck(reason: Reason, message: str) -> State:

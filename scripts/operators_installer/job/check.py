@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
-from operators_installer.decision.assess.drift import LEAD, drift_in
+from operators_installer.decision.assess.drift import drift_in
 from operators_installer.decision.pacing import DRIFT_AFTER, RESTART_GRACE
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
@@ -21,6 +21,7 @@ from operators_installer.job.syncs import Syncs
 from operators_installer.job.writer import Writer
 from operators_installer.kube.api import ApiError
 from operators_installer.olm import names
+from operators_installer.olm.condition import read_pinned
 from operators_installer.olm.model import Pin, Subscription
 
 # OLM writes a Subscription's whole status from an older read, so a report is watched for a while.
@@ -132,8 +133,7 @@ class Check:
         subscription = subject.subscription()
         if subscription is None:
             return False
-        last_report = str(subscription.condition(names.CONDITION).get("message"))
-        had_drifted = names.DRIFT in subscription.annotations or LEAD in last_report
+        had_drifted = names.DRIFT in subscription.annotations or read_pinned(subscription).is_drift
         # The condition first: an annotation starts a resolution, which would write the old one back.
         has_new_condition = self._write_condition(finding)
         drifted: dict[str, str | None] = {

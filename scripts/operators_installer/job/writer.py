@@ -10,6 +10,7 @@ from operators_installer.job.observer import Observer
 from operators_installer.kube.api import ApiError
 from operators_installer.kube.resources import EVENTS, Write, annotate
 from operators_installer.olm import names
+from operators_installer.olm.condition import PinnedCondition, read_pinned
 from operators_installer.olm.model import Subscription
 from operators_installer.olm.resources import SUBSCRIPTIONS
 
@@ -55,19 +56,17 @@ class Writer:
         changes = {key: value for key, value in wanted.items() if subscription.annotations.get(key) != value}
         return bool(changes) and not self._write(annotate(SUBSCRIPTIONS, subscription.name, changes))
 
-    def condition(self, wanted: dict[str, str], find: Callable[[], Subscription | None]) -> bool:
+    def condition(self, wanted: PinnedCondition, find: Callable[[], Subscription | None]) -> bool:
         """Writes `Pinned` on what `find` gives, afresh after a lost race. Returns whether it had to."""
         for _ in range(5):
             subscription = find()
-            stored = subscription.condition(names.CONDITION) if subscription else {}
-            if not subscription or wanted.items() <= stored.items():
+            stored = read_pinned(subscription)
+            if not subscription or wanted._replace(since=stored.since) == stored:
                 return False
             now = self._clock.timestamp()
-            since = stored.get("lastTransitionTime") if stored.get("status") == wanted["status"] else None
-            ours = {"type": names.CONDITION, **wanted, "lastTransitionTime": since or now}
-            outdated = (
-                (names.CONDITION, names.RECHECKED) if wanted["status"] == "True" else (names.CONDITION,)
-            )
+            since = stored.since if stored.status == wanted.status else ""
+            ours = wanted._replace(since=since or now).as_json()
+            outdated = (names.CONDITION, names.RECHECKED) if wanted.status == "True" else (names.CONDITION,)
             others = [each for each in subscription.conditions if each.get("type") not in outdated]
             body = {
                 "metadata": {"resourceVersion": subscription.resource_version},

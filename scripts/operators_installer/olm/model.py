@@ -127,7 +127,8 @@ class Csv(NamedTuple):
     phase: str
     reason: str
     message: str
-    retrying: str  # the failure that OLM is going round again for
+    retry_reason: str  # of the failure that OLM is going round again for
+    retry_message: str
     requires: tuple[tuple[str, str], ...]  # package and version range
     guard: Guard | None  # set when this is one of our guards and no operator
     copied: bool
@@ -146,7 +147,7 @@ class Csv(NamedTuple):
 
     @property
     def failing(self) -> bool:
-        return self.phase == "Failed" or bool(self.retrying)
+        return self.phase == "Failed" or bool(self.retry_reason)
 
     def without_config_of(self, subscriptions: Iterable[Subscription]) -> Csv:
         """With no value from their `config` in OLM's words, which our messages quote if it does not run."""
@@ -154,7 +155,8 @@ class Csv(NamedTuple):
             return self
         configs = [each.config for each in subscriptions]
         return self._replace(
-            message=without_values(self.message, configs), retrying=without_values(self.retrying, configs)
+            message=without_values(self.message, configs),
+            retry_message=without_values(self.retry_message, configs),
         )
 
 

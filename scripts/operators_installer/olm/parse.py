@@ -82,6 +82,7 @@ def csv(raw: Json) -> Csv:
     requirements = objects(raw, "status", "requirementStatus") if reason == "RequirementsNotMet" else []
     unmet = [each for each in requirements if each.get("status") != "Present"]
     history = objects(raw, "status", "conditions")
+    retried = _failure_being_retried(history)
     return Csv(
         name=text(raw, "metadata", "name"),
         uid=text(raw, "metadata", "uid"),
@@ -92,7 +93,8 @@ def csv(raw: Json) -> Csv:
         phase=text(raw, "status", "phase"),
         reason=reason,
         message=f"{message}: {_describe_requirements(unmet)}" if unmet else message,
-        retrying=_failure_being_retried(history),
+        retry_reason=text(retried, "reason"),
+        retry_message=text(retried, "message"),
         requires=tuple(
             (text(each, "packageName"), text(each, "versionRange"))
             for each in _properties(properties, "olm.package.required")
@@ -130,15 +132,15 @@ def _describe_requirements(unmet: list[Json]) -> str:
     return ", ".join(map(describe, unmet))
 
 
-def _failure_being_retried(history: list[Json]) -> str:
-    """OLM cycles through Failed, Pending, InstallReady and Installing, often several times a second."""
+def _failure_being_retried(history: list[Json]) -> Json | None:
+    """Its entry. OLM cycles through Failed, Pending, InstallReady and Installing, several times a second."""
     for entry in reversed(history[-4:]):
         reason, message = text(entry, "reason"), text(entry, "message")
         if entry.get("phase") == "Succeeded" or message == "install timeout":  # that one is merely slow
             break
         if reason in ("InstallComponentFailed", "InstallCheckFailed"):
-            return f"{reason}: {message}"
-    return ""
+            return entry
+    return None
 
 
 def plan(raw: Json) -> Plan:

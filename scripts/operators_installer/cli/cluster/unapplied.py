@@ -18,6 +18,7 @@ from operators_installer.decision.reasons import Reason
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
+from operators_installer.olm.condition import read_pinned
 from operators_installer.olm.model import Subscription
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -47,7 +48,7 @@ def missed_next_time(raw: Json, wanted: Settings, release: Release | None) -> Se
 def may_be_missed(raw: Json, wanted: Settings, release: Release | None) -> bool:
     """With no record to tell: a Job found values unapplied, or the pin goes back after its Job has failed."""
     subscription = parse.subscription(raw)
-    has_failed = subscription.condition(names.CONDITION).get("status") == "False"
+    has_failed = read_pinned(subscription).status == "False"
     goes_back = wanted["startingCSV"] == subscription.installed_csv != subscription.starting_csv
     was_reported = reported_difference(raw, subscription) and wanted != settings_of(raw)
     return release is None and bool(was_reported or (has_failed and goes_back)) and _is_patched_by_helm(raw)
@@ -55,15 +56,14 @@ def may_be_missed(raw: Json, wanted: Settings, release: Release | None) -> bool:
 
 def reported_difference(raw: Json, subscription: Subscription) -> str:
     """The last Job's words, if it found values unapplied and nobody has written the spec since."""
-    report = subscription.condition(names.CONDITION)
-    reason, message = fields.text(report, "reason"), fields.text(report, "message")
+    report = read_pinned(subscription)
     # The condition's own time stays while its status does.
     writers = fields.objects(raw, "metadata", "managedFields")
     times = [fields.text(each, "time") for each in writers if each.get("manager") == names.PRODUCT]
-    is_current = subscription.spec_changed <= max([fields.text(report, "lastTransitionTime"), *times])
-    # Beside a running pin it is a warning, whose reason is in the message.
-    is_difference = reason == Reason.PIN_CHANGED or Reason.PIN_CHANGED.value in message
-    return f"The last Job reported on {message}" if is_difference and is_current else ""
+    is_current = subscription.spec_changed <= max([report.since, *times])
+    # Beside a running pin, 0.1.0 made it a warning.
+    is_difference = Reason.PIN_CHANGED in (report.reason, *report.warning_reasons)
+    return f"The last Job reported on {report.message}" if is_difference and is_current else ""
 
 
 def conflict(subscription: Subscription, changed: Iterable[str], release: Release | None) -> str:

@@ -69,9 +69,10 @@ def csv_not_running(csv: Csv) -> State:
             f"CSV {csv.name} cannot run on this cluster.{olm_says(csv.unfit)} Give it what it lacks, "
             "or pin a version that is made for it (with `allowDowngrade`, if that is an older one).",
         )
-    olm_reason = csv.retrying.partition(":")[0] or csv.reason
-    if csv.retrying:
-        state = f"CSV {csv.name} has failed, and OLM keeps retrying.{olm_says(csv.retrying)}"
+    olm_reason = csv.retry_reason or csv.reason
+    if csv.retry_reason:
+        words = f"{csv.retry_reason}: {csv.retry_message}"
+        state = f"CSV {csv.name} has failed, and OLM keeps retrying.{olm_says(words)}"
     else:
         state += olm_says(": ".join(filter(None, (csv.reason, csv.message))))
     if olm_reason not in CSV_ADVICE and not csv.failing:

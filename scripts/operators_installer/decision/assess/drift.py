@@ -5,9 +5,8 @@ from __future__ import annotations
 from operators_installer.decision.namespace import Namespace
 from operators_installer.decision.phases import Phase, State, refused, stuck
 from operators_installer.decision.reasons import Reason
+from operators_installer.olm.condition import DRIFT_LEAD
 from operators_installer.olm.model import Csv
-
-LEAD = "Drift: "
 
 
 def drift_in(namespace: Namespace, subscription: str, state: State) -> State | None:
@@ -26,8 +25,10 @@ def drift_in(namespace: Namespace, subscription: str, state: State) -> State | N
         # OLM takes a broken CSV round its phases, and each check would report the next one as news.
         message = "It does not run. Its CSV's status, and the operator's pods, tell why."
         state = stuck(Reason.CSV_FAILED, message)
-    return state._replace(message=f"{lead(pin, next(iter(csvs), None))} {state.message}", warnings=())
+    return state._replace(
+        message=f"{drift_summary(pin, next(iter(csvs), None))} {state.message}", warnings=()
+    )
 
 
-def lead(pin: str, installed: Csv | None) -> str:
-    return f"{LEAD}the pin is {pin}, and {installed.name if installed else 'nothing'} is installed."
+def drift_summary(pin: str, installed: Csv | None) -> str:
+    return f"{DRIFT_LEAD}the pin is {pin}, and {installed.name if installed else 'nothing'} is installed."

@@ -7,27 +7,27 @@ from operators_installer.decision.phases import Phase, State
 from operators_installer.job.observer import Observer
 from operators_installer.job.sync.task import Pod, Task
 from operators_installer.job.writer import Writer
-from operators_installer.kube.resources import Json
 from operators_installer.olm import names
+from operators_installer.olm.condition import PinnedCondition, read_pinned
 from operators_installer.olm.model import Subscription
 
 NO_DRIFT: dict[str, str | None] = {names.DRIFTED: None, names.DRIFT: None}
 
 
-def condition_for(state: State, pin: str, gave_up: bool) -> dict[str, str]:
+def condition_for(state: State, pin: str, gave_up: bool) -> PinnedCondition:
     is_undecided = not (state.is_problem or gave_up)
     status = "True" if state.phase is Phase.RUNNING else "Unknown" if is_undecided else "False"
-    return {"status": status, "reason": state.reason.value, "message": f"{pin}: {state.full_message}"}
+    return PinnedCondition(status, state.reason.value, pin, state.full_message)
 
 
-def yields_to(stored: Json, state: State, pin: str, gave_up: bool, is_verifier: bool) -> bool:
-    """Until the pin is approved the condition is the approver's; once it runs, the verifier's."""
-    if not str(stored.get("message")).startswith(f"{pin}: "):
+def yields_to(stored: PinnedCondition, state: State, pin: str, gave_up: bool, is_verifier: bool) -> bool:
+    """True if the other Job's condition must stay: the approver's until approval, then the verifier's."""
+    if stored.pin != pin:
         return False
     if not is_verifier:
-        return stored.get("status") == "True" and state.phase is Phase.INSTALLING_PIN and not state.is_problem
+        return stored.status == "True" and state.phase is Phase.INSTALLING_PIN and not state.is_problem
     is_approvers_turn = state.phase not in (Phase.INSTALLING_PIN, Phase.RUNNING)
-    return is_approvers_turn and stored.get("status") in (("False",) if gave_up else ("False", "Unknown"))
+    return is_approvers_turn and stored.status in (("False",) if gave_up else ("False", "Unknown"))
 
 
 class Reporter:
@@ -80,7 +80,7 @@ class Reporter:
         subscription = self.subscription()
         is_routine = state.phase is not Phase.RUNNING and not state.is_problem
         # An approval has its Event, and the verifier reports next. Each write costs OLM a resolution.
-        if not subscription or (is_routine and not subscription.condition(names.CONDITION)):
+        if not subscription or (is_routine and not read_pinned(subscription).status):
             return False
         return self.publish(insist=True)
 
@@ -108,22 +108,21 @@ class Reporter:
 
     def diagnosis(self) -> tuple[str, str]:
         """A reason and a message. A verifier leads with the approver's, if that knew more."""
-        state, pin, subscription = self._task.shown, self._task.pin.csv, self.subscription()
-        stored = subscription.condition(names.CONDITION) if subscription else {}
+        state, pin, stored = self._task.shown, self._task.pin.csv, read_pinned(self.subscription())
         knows_less = self._pod.is_verifier and yields_to(stored, state, pin, gave_up=True, is_verifier=True)
-        if not knows_less or stored.get("reason") == state.reason.value:
+        if not knows_less or stored.reason == state.reason.value:
             return state.reason.value, state.full_message
-        theirs = str(stored.get("message")).removeprefix(f"{pin}: ")
         ours = f"The verifier saw {state.reason}: {state.message}"
-        return str(stored.get("reason")), f"{theirs} That is the approver's report. {ours}"
+        return stored.reason, f"{stored.text} That is the approver's report. {ours}"
 
     def _write_condition(self, state: State) -> bool:
         pin, gave_up = self._task.pin.csv, self._task.gave_up
 
         def unless_it_is_the_other_jobs() -> Subscription | None:
             found = self.subscription()
-            stored = found.condition(names.CONDITION) if found else {}
-            return None if yields_to(stored, state, pin, gave_up, self._pod.is_verifier) else found
+            return (
+                None if yields_to(read_pinned(found), state, pin, gave_up, self._pod.is_verifier) else found
+            )
 
         return self._writer.condition(condition_for(state, pin, gave_up), unless_it_is_the_other_jobs)
 

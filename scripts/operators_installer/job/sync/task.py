@@ -53,7 +53,7 @@ class Task(Tracked):
         self._has_progressed = False
         self._news_seen = 0
         self._attempt = ""
-        self._last_line = ""
+        self._logged_attempt = self._logged_text = ""
 
     @property
     def is_superseded(self) -> bool:
@@ -128,11 +128,10 @@ class Task(Tracked):
     def log_news(self) -> None:
         ending = f" {self.ending.why}" if self.ending and self.gave_up else ""
         text = f"{self.shown.reason}: {self.shown.message}{ending}"
-        attempt, self._attempt = self._attempt, ""
-        line = f"{attempt}: {text}" if attempt and self.is_open else text
-        if line != self._last_line and not self._last_line.endswith(f"): {line}"):
-            self._last_line = line
-            self.log(line)
+        attempt, self._attempt = self._attempt if self.is_open else "", ""
+        if text != self._logged_text or attempt not in ("", self._logged_attempt):
+            self._logged_attempt, self._logged_text = attempt, text
+            self.log(f"{attempt}: {text}" if attempt else text)
 
 
 class AutomaticTask(Task):

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from operators_installer.cli.cluster import findings
 from operators_installer.decision.assess import diagnose, rollout
-from operators_installer.decision.assess.drift import LEAD, drift_in, lead
+from operators_installer.decision.assess.drift import drift_in, drift_summary
 from operators_installer.decision.assess.state import assess
 from operators_installer.decision.namespace import Operator, describe
 from operators_installer.decision.phases import NEVER, Notice, Phase, State, stuck
 from operators_installer.decision.reasons import ROUTINE, Reason
-from operators_installer.kube import fields
 from operators_installer.olm import config, names
+from operators_installer.olm.condition import read_pinned
 from operators_installer.olm.model import Subscription
 
 NOT_PINNED = "NotPinned"
@@ -63,18 +62,17 @@ def health_of(operator: Operator, state: State) -> Health:
     drift = drift_in(operator.namespace, operator.name, state)
     if drift and state.phase is Phase.TO_DOWNGRADE:
         return Health("Blocked", drift.reason.value, drift.message)
-    return health._replace(message=f"{lead(operator.pin.csv, operator.installed)} {health.message}")
+    return health._replace(message=f"{drift_summary(operator.pin.csv, operator.installed)} {health.message}")
 
 
 def has_drifted(operator: Operator, state: State) -> bool:
-    """It was at this pin once. Otherwise a sync may be under way."""
+    """True if it has left a pin that it once ran. If it never ran that, a sync may be under way."""
     subscription = operator.subscription
     if not (has_jobs(subscription) and pin_of(operator)) or state.phase is Phase.RUNNING:
         return False
-    report = subscription.condition(names.CONDITION)
-    message = fields.text(report, "message").partition(": ")
-    had_arrived = report.get("status") == "True" or message[2].startswith(LEAD)
-    return (had_arrived and message[0] == operator.pin.csv) or state.reason is Reason.VERSION_MISMATCH
+    report = read_pinned(subscription)
+    had_arrived = report.status == "True" or report.is_drift
+    return (had_arrived and report.pin == operator.pin.csv) or state.reason is Reason.VERSION_MISMATCH
 
 
 def _unfinished(operator: Operator, state: State) -> Health:
@@ -94,11 +92,9 @@ def _unfinished(operator: Operator, state: State) -> Health:
 
 def _last_job(operator: Operator, state: State) -> Notice:
     """Why a Job failed on this pin, as a sentence to append. NoUpgradePath shows only while one runs."""
-    condition = operator.subscription.condition(names.CONDITION)
-    reason, message = fields.text(condition, "reason"), fields.text(condition, "message")
-    about = re.match(r"(\S+): ", message)
-    is_of_another_pin = about and about[1] != pin_of(operator)
-    if not pin_of(operator) or condition.get("status") != "False" or is_of_another_pin or LEAD in message:
+    report, pin = read_pinned(operator.subscription), pin_of(operator)
+    reason = report.reason
+    if not pin or report.status != "False" or report.pin not in ("", pin) or report.is_drift:
         return Notice("", "")
     # A difference from the values is judged afresh, since it may be over.
     if reason in ROUTINE_REASONS or reason == Reason.PIN_CHANGED:
@@ -106,7 +102,8 @@ def _last_job(operator: Operator, state: State) -> Notice:
         has_stopped = not (state.pin_approved or state.is_problem)
         said = f" The last Job gave up at {reason}: run the Jobs again." if has_stopped else ""
         return Notice(state.reason.value, said)
-    message = config.without_values(message, [operator.subscription.config])  # 0.1.0 quoted OLM in full
+    # 0.1.0 quoted OLM in full.
+    message = config.without_values(report.message, [operator.subscription.config])
     return Notice(reason, "" if reason == state.reason else f" The last Job said {reason}: {message}")
 
 
