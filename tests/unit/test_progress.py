@@ -6,7 +6,7 @@ from operators_installer.decision.namespace import NotReadYet
 from operators_installer.decision.phases import NEVER, Phase
 from operators_installer.olm.model import Group
 from tests.unit.decisions import one_round
-from tests.unit.objects import csv, guard, pin, plan, snapshot, subscription
+from tests.unit.objects import csv, guard, package_manifest, pin, plan, snapshot, subscription
 
 AT_PIN = subscription("demo", "1.1.0", "1.1.0")
 NEW = csv("demo", "1.1.0", replaces="1.0.0")
@@ -92,6 +92,24 @@ def test_failure_that_the_last_hop_left_behind_is_no_problem(named, reason):
 def test_somebody_elses_unhealthy_catalog_is_not_our_problem():
     state = snapshot([subscription("demo", "1.1.0", conditions=[("CatalogSourcesUnhealthy", "another")])])
     assert one_round(state, pin("1.1.0")).state.reason == "WaitingForPlan"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "listed", "must_quote"),
+    [
+        ("5", "5.0", True),
+        ("10", "10.0", True),
+        ("4.1", "4.10", True),
+        ("5", "50", False),
+        ("5", "5.1", False),
+    ],
+)
+def test_channel_that_yaml_took_for_a_number_must_be_quoted(wanted, listed, must_quote):
+    ours, manifest = subscription("demo", "1.1.0", "1.0.0"), package_manifest("demo", ["1.0.0", "1.1.0"])
+    ours["spec"]["channel"], manifest["status"]["channels"][0]["name"] = wanted, listed
+    state = one_round(snapshot([ours], [], [csv("demo", "1.0.0")], {"demo": manifest}), pin("1.1.0")).state
+    assert state.reason == "ChannelNotFound"
+    assert (f'quote it: `channel: "{listed}"`' in state.message) == must_quote
 
 
 def test_subscription_that_olm_never_touched():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from collections.abc import Iterable
 
@@ -145,8 +146,9 @@ def catalog_unavailable(ours: Operator) -> State | None:
 
 
 def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
-    """Never a refusal: a catalog that is being updated or mirrored may gain what it lacks.
+    """The state if the catalog lacks the package, the channel or the pin.
 
+    It is never a refusal: a catalog that is being updated or mirrored may gain what it lacks.
     A missing package counts only once OLM complains too, unless `without_olm` is set.
     """
     subscription, catalog, channel = ours.subscription, ours.require_catalog(), ours.channel()
@@ -168,9 +170,11 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
     if f"no operators found in {in_channel} " in failure or (
         channel is None and ours.catalog_lacks(ours.pin.csv)
     ):
-        return missing(
+        state = missing(
             Reason.CHANNEL_NOT_FOUND, in_channel, subscription.channel, catalog.channels, channel_key
         )
+        advice = "" if ours.pin.foreign else _advice_to_quote(subscription.channel, catalog.channels)
+        return state._replace(message=state.message + advice)
     is_unlisted = f"no operators found with name {ours.pin.csv} " in failure or ours.catalog_lacks(
         ours.pin.csv
     )
@@ -180,6 +184,14 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
         versions = channel.versions if channel else ()
         return missing(Reason.CSV_NOT_FOUND, what, ours.pin.csv, versions, f"`csv` or {channel_key}")
     return None
+
+
+def _advice_to_quote(wanted: str, channels: Iterable[str]) -> str:
+    """A sentence to append, if YAML turns one of the channels into `wanted` when it is not quoted."""
+    for name in sorted(channels):
+        if re.fullmatch(r"[0-9]+\.[0-9]*0", name) and name.rstrip("0").rstrip(".") == wanted:
+            return f' YAML reads an unquoted {name} as {wanted}, so quote it: `channel: "{name}"`.'
+    return ""
 
 
 def being_replaced(ours: Operator) -> list[Csv]:
