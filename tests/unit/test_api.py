@@ -6,7 +6,7 @@ import pytest
 
 from operators_installer.job.budget import Exit
 from operators_installer.job.clock import Clock
-from operators_installer.job.failures import explain
+from operators_installer.job.failures import state_for_error
 from operators_installer.job.output import Output
 from operators_installer.job.summary import Result, summarise
 from operators_installer.kube import api
@@ -70,7 +70,7 @@ def test_list_starts_again_when_its_page_has_expired(monkeypatch):
     [(0, "APIUnavailable"), (401, "Unauthorized"), (403, "PermissionMissing"), (422, "RequestRejected")],
 )
 def test_error_has_a_reason(status, reason):
-    assert explain(api.ApiError(status, "", "patch", "installplans")).reason == reason
+    assert state_for_error(api.ApiError(status, "", "patch", "installplans")).reason == reason
 
 
 def test_last_words_are_one_line_and_fit_the_termination_message(tmp_path, monkeypatch, capfd):

@@ -111,7 +111,7 @@ def _unjudgeable(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> list[Blocke
 
 
 def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Operator]) -> list[Blocker]:
-    """The plan would install a package whose pin still waits for its Subscription."""
+    """The packages that the plan would install while their pins still wait for a Subscription."""
     namespace, blockers = ours.namespace, []
     for csv in plan.csvs:
         pin = namespace.pins.get(csv.package)
@@ -136,7 +136,7 @@ def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Op
 
 
 def _move_of_neighbour(other: Operator, csv: PlannedCsv) -> Move:
-    """Spares the catalog's request where no answer could permit the move."""
+    """How the CSV moves it, without a request for the catalog where no answer could permit the move."""
     may_be_permitted = (
         other.pin.manual and not other.differences and (_may_stop_short(other) or other.pin.csv == csv.name)
     )
@@ -144,7 +144,7 @@ def _move_of_neighbour(other: Operator, csv: PlannedCsv) -> Move:
 
 
 def _may_stop_short(operator: Operator) -> bool:
-    """A foreign Subscription's first version is its owner's choice, and no intermediate upgrade."""
+    """True if it may take a version before its pin. A child's first version is its owner's choice."""
     return operator.pin.hops or (operator.pin.foreign and not operator.installed)
 
 
@@ -169,7 +169,7 @@ def move_of(operator: Operator, csv: PlannedCsv) -> Move:
 
 
 def _what_it_predates(operator: Operator, plan: Plan) -> str:
-    """OLM keeps a pending plan for months, whatever the catalog has withdrawn or rebuilt meanwhile."""
+    """What may have changed since the plan was made. OLM keeps a pending one for months regardless."""
     subscription = operator.subscription
     is_old = plan.uid in operator.namespace.snapshot.old_plans
     if operator.installed and plan.created < subscription.spec_changed:
@@ -180,14 +180,14 @@ def _what_it_predates(operator: Operator, plan: Plan) -> str:
 
 
 def _catalog_is_newer(subscription: Subscription, plan: Plan) -> bool:
-    """In the rush of an install, OLM often notes a catalog's health only after it has made the plan."""
+    """True if the catalog changed after the plan. In an install OLM often notes its health late."""
     is_of_an_earlier_sync = plan.created < subscription.spec_changed
     lead = fields.epoch_seconds(subscription.catalog_changed) - fields.epoch_seconds(plan.created)
     return lead > (0 if is_of_an_earlier_sync else HEALTH_REPORT_LAG)
 
 
 def may_be_deleted(namespace: Namespace, plan: Plan) -> bool:
-    """A generated Subscription that loses its plan sends OLM to the plan that made it.
+    """True if no generated Subscription needs the plan. Without it, OLM goes to the plan that made it.
 
     If that one is gone, now or once five newer ones exist, OLM never resolves the namespace again.
     """
@@ -200,7 +200,7 @@ def may_be_deleted(namespace: Namespace, plan: Plan) -> bool:
 
 
 def why_stale(namespace: Namespace, plan: Plan) -> str:
-    """A stale plan is never approved, and never counts as a blocker."""
+    """Why the plan is out of date, if it is. Such a plan is never approved, and blocks nothing."""
     for csv in plan.csvs:
         package = namespace.package_of(csv)
         installed = next(iter(namespace.csvs_of(package)), None)
@@ -226,7 +226,7 @@ def why_stale(namespace: Namespace, plan: Plan) -> str:
 
 
 def _mismatch(operator: Operator, csv: PlannedCsv) -> str:
-    """OLM goes by the Subscription, so this does too, even where the values say otherwise."""
+    """Why the CSV no longer fits the Subscription. OLM goes by that, even where the values differ."""
     subscription = operator.subscription
     if all(csv.source) and csv.source != (subscription.source, subscription.source_namespace):
         return f"{csv.name} comes from catalog {csv.source[0]}, which its Subscription no longer names"

@@ -15,12 +15,12 @@ class Bounds(NamedTuple):
 
 
 def can_be_satisfied(operator: Operator) -> bool:
-    """A pin may be a bundle that its channel only skips. OLM takes no dependency from those in a catalog."""
+    """True if a CSV is there or on its way. In a catalog, a skipped bundle satisfies no dependency."""
     return bool(operator.installed or operator.in_flight)
 
 
 def present_version(operator: Operator) -> Version | None:
-    """A ceiling below what is installed or installing would stop resolution for the whole namespace."""
+    """The highest version installed or installing. A lower ceiling would stop the whole namespace."""
     versions = [*(csv.version for csv in operator.csvs), *(csv.version for csv in operator.in_flight)]
     return max(filter(None, map(parse_version, versions)), default=None)
 
@@ -43,7 +43,7 @@ def at_rest(highest: Version | None) -> Bounds | None:
 
 
 def lifted_range(operator: Operator) -> str | None:
-    """None where the pin is equal in semver to what is installed."""
+    """The range that forces an upgrade. None where the pin is equal in semver to what is installed."""
     floor, highest = operator.installed_version, ceiling(operator)
     above = range_between(floor, highest) if floor and highest and floor < highest else None
     if not (floor and highest and above):
@@ -55,7 +55,7 @@ def lifted_range(operator: Operator) -> str | None:
 
 
 def leaves_olm_the_choice(operator: Operator) -> bool:
-    """The installed CSV satisfies the guard too, so OLM stays or upgrades at random."""
+    """True if the installed CSV satisfies the guard too, so that OLM stays or upgrades at random."""
     lifted, installed = lifted_range(operator), operator.installed_version
     return not (lifted and installed) or bool(in_range(installed, lifted))
 
@@ -65,7 +65,7 @@ def _range_with_builds(floor: Version, highest: Version) -> str:
 
 
 def _offers_only_a_later_build(operator: Operator, above: str) -> bool:
-    """OLM has failed on that range, and the one way up is through a build that the range excludes."""
+    """True if OLM has failed on that range, and the one way up is a build that the range excludes."""
     failure = operator.failure
     if not (operator.guard and (operator.guard.name, above) in failure.ranges):
         return False

@@ -92,11 +92,11 @@ class Namespace:
             self._subscribers[operator.package].append(operator)
 
     def package_of(self, csv: Csv | PlannedCsv) -> str:
-        """Old CSVs do not state their package; the Subscription that points at one does."""
+        """The CSV's package. Old CSVs do not state it, but the Subscription that points at one does."""
         return csv.package or self._claims.get(csv.name, "")
 
     def csvs_of(self, package: str) -> list[Csv]:
-        """Newest first. There are two while one replaces the other."""
+        """The package's CSVs, newest first. There are two while one replaces the other."""
         found = self._csvs.get(package, []) if package else []
         replaced = {csv.replaces for csv in found}
         by_age = sorted(found, key=lambda csv: (csv.name not in replaced, parse_version(csv.version) or ()))
@@ -111,7 +111,7 @@ class Namespace:
 
     @property
     def approves_itself(self) -> bool:
-        """One Manual Subscription makes every plan of the namespace wait."""
+        """True if OLM approves plans here. One Manual Subscription makes them all wait."""
         return not any(each.manual for each in self.subscriptions)
 
     def require_groups(self) -> list[Group]:
@@ -156,7 +156,7 @@ class Operator:
 
     @property
     def is_lifted(self) -> bool:
-        """Its guard has a lower bound."""
+        """True if its guard has a lower bound."""
         return self.guard_range.startswith(">")
 
     @property
@@ -175,7 +175,7 @@ class Operator:
 
     @property
     def has_lost_its_plan(self) -> bool:
-        """One was replaced, and the Subscription names no other yet. OLM may still forget the pin."""
+        """True if its plan was replaced, and it names no other yet. OLM may still forget the pin."""
         subscription = self.subscription
         is_missing = all(plan.name != subscription.plan for plan in self.namespace.plans)
         return is_missing and subscription.plan_generation > 0 and subscription.installed_csv != self.pin.csv
@@ -187,7 +187,7 @@ class Operator:
 
     @property
     def was_removed(self) -> bool:
-        """By an approver, for a downgrade or a reinstall that has yet to succeed."""
+        """True if an approver removed it, for a downgrade or a reinstall that has yet to succeed."""
         return bool(self.downgraded_from) or names.REINSTALLED_FROM in self.subscription.annotations
 
     @property
@@ -200,11 +200,11 @@ class Operator:
 
     @property
     def is_left_behind(self) -> bool:
-        """Once its successor is removed, a CSV stays in Replacing for ever."""
+        """True if its successor was removed, which leaves a CSV in Replacing for ever."""
         return len(self.csvs) == 1 and self.csvs[0].phase == "Replacing" and not self.csvs[0].deleting
 
     def may_be_replaced(self) -> bool:
-        """Each version must run before the next one replaces it: it may have data to migrate."""
+        """True if the next version may come. Each must run first, as it may have data to migrate."""
         installed = self.installed
         if not installed or installed.running or self.is_left_behind:
             return True
@@ -215,7 +215,7 @@ class Operator:
         return self.subscription.catalog_key in self.namespace.snapshot.catalogs
 
     def require_catalog(self) -> Catalog:
-        """So does everything below that speaks of the channel or of the pin's version."""
+        """Its catalog, or raises NotReadYet, as does all below that needs the channel or a version."""
         key = self.subscription.catalog_key
         if not self.has_catalog:
             raise NotReadYet(Lookups(catalogs=frozenset({key})))
@@ -240,7 +240,7 @@ class Operator:
         return channel.complete and csv_name not in channel.versions
 
     def _pinned_csv(self) -> Csv | PlannedCsv | None:
-        """A plan has only its CSVs' names, until OLM has written its status."""
+        """The pin as installed or planned. A plan has only names until OLM has written its status."""
         known: list[Csv | PlannedCsv] = [*self.csvs, *(csv for _, csv in self.planned if csv.version)]
         return next((csv for csv in known if csv.name == self.pin.csv), None)
 
@@ -256,7 +256,7 @@ class Operator:
         return parse_version(self._true_pin_version_text())
 
     def pin_version(self, *peers: Csv | PlannedCsv) -> Version | None:
-        """The pin's name is believed only if the names of the installed CSV and of `peers` tell the truth."""
+        """The pin's version. Its name counts only if the installed CSV and `peers` have truthful names."""
         known = self.true_pin_version() or parse_version(self.pin.version)
         if known or not self.installed:
             return known
@@ -275,7 +275,7 @@ class Operator:
         return parse_identifiers(csv.release) or self._release_in(csv.name, csv.version)
 
     def _release_in(self, csv_name: str, version: str) -> Identifiers:
-        """No PackageManifest shows it, but a catalog must name such a bundle PACKAGE-vVERSION-RELEASE."""
+        """The release in a name of the form PACKAGE-vVERSION-RELEASE. No PackageManifest shows it."""
         stem = f"{self.package}-v{version}-"
         return parse_identifiers(csv_name[len(stem) :] if csv_name.startswith(stem) else "")
 
@@ -315,12 +315,12 @@ class Operator:
         return Side.UNKNOWN
 
     def is_twin_of_pin(self, csv: Csv | PlannedCsv) -> bool:
-        """No version range tells the two apart."""
+        """True for another CSV of the pin's version, which no range tells from the pin."""
         version = parse_version(csv.version)
         return csv.name != self.pin.csv and version is not None and version == self.pin_version(csv)
 
     def seems_past_pin(self, csv: Csv | PlannedCsv) -> bool:
-        """Build metadata has no order, so it is a reason to hold back, and never one to approve."""
+        """True if it is past the pin, or a later build. Builds have no order, so this never approves one."""
         side = self.side_of(csv)
         if side is Side.UNKNOWN and self.is_twin_of_pin(csv):
             pin_version = self._true_pin_version_text() or self.pin.version

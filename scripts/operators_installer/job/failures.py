@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from operators_installer.decision.phases import Phase, State, stuck
 from operators_installer.decision.reasons import Reason
-from operators_installer.job.runs import Superseded
+from operators_installer.job.run_list import Superseded
 from operators_installer.kube.api import ApiError
 
 
-def explain(error: ApiError) -> State:
+def state_for_error(error: ApiError) -> State:
     if isinstance(error, Superseded):
         message = (
             f"This Job changes nothing, as it is not its release's newest: {error.finding}. "

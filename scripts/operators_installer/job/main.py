@@ -11,18 +11,18 @@ from functools import partial
 from operators_installer import __version__
 from operators_installer.job.arguments import Arguments, parse_arguments
 from operators_installer.job.budget import Budget, Exit, InsideOnePod, OnePodEach, WhileItMoves
-from operators_installer.job.check import Check, Subject, unmark
+from operators_installer.job.check import Check, CheckedOperator, unmark
 from operators_installer.job.clock import Clock
 from operators_installer.job.observer import Observer
 from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
 from operators_installer.job.pins import BadArguments, PinEntry, WaitLimits
-from operators_installer.job.runs import Runs
+from operators_installer.job.run_list import RunList
 from operators_installer.job.signals import Terminated, raise_on_termination
-from operators_installer.job.sync.loop import Reconciler
+from operators_installer.job.sync.loop import SyncLoop
 from operators_installer.job.sync.namespace import NamespaceWork
-from operators_installer.job.sync.task import AutomaticTask, Pod, Task
-from operators_installer.job.syncs import Syncs
+from operators_installer.job.sync.task import AutomaticTask, PodContext, Task
+from operators_installer.job.sync_detector import SyncDetector
 from operators_installer.job.uninstall import Uninstall
 from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster
@@ -67,18 +67,18 @@ def run(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output, jo
         return Uninstall(observer, served[0].pin, arguments.release, clock, output).run(job)
 
     if arguments.command in ("check", "unmark"):
-        subjects = _subjects(arguments, cluster, clock, output)
+        operators = _operators(arguments, cluster, clock, output)
         if arguments.command == "unmark":
-            return unmark(subjects, output)
-        syncs = Syncs(job_api, clock, arguments.sync_job, arguments.cron_job)
-        return Check(subjects, arguments.run, syncs, bool(arguments.cron_job), clock).run(output)
+            return unmark(operators, output)
+        syncs = SyncDetector(job_api, clock, arguments.sync_job, arguments.cron_job)
+        return Check(operators, arguments.run, syncs, bool(arguments.cron_job), clock).run(output)
 
     is_verifier = arguments.command == "verify"
-    pod = Pod(is_verifier, clock, output, [], arguments.mark_synced, arguments.release, arguments.run)
+    pod = PodContext(is_verifier, clock, output, [], arguments.mark_synced, arguments.release, arguments.run)
     tasks = _tasks(pod, served, job)
     apis = [cluster.api(namespace, partial(_patience, each, clock)) for namespace, each in tasks.items()]
     observers = _observers(arguments, cluster, apis, clock)
-    return Reconciler(pod, [NamespaceWork(pod, observers[name], each) for name, each in tasks.items()]).run()
+    return SyncLoop(pod, [NamespaceWork(pod, observers[name], each) for name, each in tasks.items()]).run()
 
 
 def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
@@ -86,23 +86,23 @@ def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: C
     shared = None
     if arguments.runs_namespace:
         runs_api = cluster.api(arguments.runs_namespace, lambda: _RUNS_SECONDS)
-        shared = Runs(runs_api, arguments.runs, arguments.run, clock, is_shared=True)
+        shared = RunList(runs_api, arguments.runs, arguments.run, clock, is_shared=True)
     observers = {}
     for api in apis:
         pins = [each.pin for each in arguments.pins if each.namespace == api.namespace]
-        runs = shared or Runs(api.within(_RUNS_SECONDS), arguments.runs, arguments.run, clock)
+        runs = shared or RunList(api.within(_RUNS_SECONDS), arguments.runs, arguments.run, clock)
         observers[api.namespace] = Observer(cluster, api, clock, runs, pins)
     return observers
 
 
-def _subjects(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output) -> list[Subject]:
+def _operators(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output) -> list[CheckedOperator]:
     served = arguments.served
     apis = [cluster.api(name, lambda: _PATIENCE_SECONDS) for name in {each.namespace for each in served}]
     observers = _observers(arguments, cluster, apis, clock)
-    return [Subject(observers[each.namespace], each.pin, clock, output) for each in served]
+    return [CheckedOperator(observers[each.namespace], each.pin, clock, output) for each in served]
 
 
-def _tasks(pod: Pod, served: list[PinEntry], job: OwnJob) -> dict[str, list[Task]]:
+def _tasks(pod: PodContext, served: list[PinEntry], job: OwnJob) -> dict[str, list[Task]]:
     """One for each operator that the Job serves, by namespace."""
     limits = [each.limits for each in served if each.pin.manual]
     restarts_for_others = any(not each.wait_loop for each in limits)
@@ -158,6 +158,6 @@ def _budget(limits: WaitLimits, job: OwnJob, clock: Clock, restarts_for_others: 
 
 
 def _patience(tasks: list[Task], clock: Clock) -> float:
-    """Seconds for which a request may be retried. Never quite none, so a last report survives one drop."""
+    """Seconds to retry a request for. Never 0, so that the last report survives a dropped connection."""
     left = (task.budget.seconds_left(clock.now()) for task in tasks if not task.gave_up)
     return max(1, min(_PATIENCE_SECONDS, min(left, default=0)))

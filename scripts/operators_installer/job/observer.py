@@ -11,11 +11,11 @@ from operators_installer.decision.namespace import Lookups, Namespace, NotReadYe
 from operators_installer.decision.pacing import CERTIFICATE_WAIT, PLAN_SHELF_LIFE
 from operators_installer.decision.phases import State
 from operators_installer.job.clock import Clock
-from operators_installer.job.runs import Runs
+from operators_installer.job.run_list import RunList
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.cluster import Cluster
-from operators_installer.kube.mirror import Mirror
 from operators_installer.kube.resources import DEPLOYMENTS, Resource, Write
+from operators_installer.kube.watch_cache import WatchCache
 from operators_installer.olm import names, parse
 from operators_installer.olm.deployments import deployment
 from operators_installer.olm.model import Catalog, CatalogKey, Group, Pin, Snapshot
@@ -31,16 +31,16 @@ class Observer:
         cluster: Cluster,
         api: Api,
         clock: Clock,
-        runs: Runs | None,  # the uninstall Job has no list
+        runs: RunList | None,  # the uninstall Job has no list
         pins: Sequence[Pin] = (),
     ) -> None:
         self.cluster, self.api, self.namespace, self._runs = cluster, api, api.namespace, runs
         self._clock, self._pins = clock, tuple(pins)
-        self._subscriptions = Mirror(api, SUBSCRIPTIONS, parse.subscription)
-        self._plans = Mirror(api, PLANS, parse.plan)
-        self._csvs = Mirror(api, CSVS, parse.csv, labelSelector=ORIGINALS_ONLY)
-        self._deployments = Mirror(api, DEPLOYMENTS, deployment, labelSelector=names.OWNER)
-        self.mirrors: dict[Resource, Mirror[Any]] = {
+        self._subscriptions = WatchCache(api, SUBSCRIPTIONS, parse.subscription)
+        self._plans = WatchCache(api, PLANS, parse.plan)
+        self._csvs = WatchCache(api, CSVS, parse.csv, labelSelector=ORIGINALS_ONLY)
+        self._deployments = WatchCache(api, DEPLOYMENTS, deployment, labelSelector=names.OWNER)
+        self.caches: dict[Resource, WatchCache[Any]] = {
             SUBSCRIPTIONS: self._subscriptions,
             PLANS: self._plans,
             CSVS: self._csvs,
@@ -86,7 +86,7 @@ class Observer:
                 states = {name: assess_in(namespace, name) for name in served}
                 if unread := catalogs_for_warnings(namespace, states):
                     for key in unread:
-                        self._glance_at(key)
+                        self._read_catalog_briefly(key)
                     return assess_all(self.snapshot())
                 self._assessed = snapshot, namespace, states
             return self._assessed[1:]
@@ -94,28 +94,28 @@ class Observer:
         return self.ask(assess_all)
 
     def catch_up(self) -> None:
-        self._list_what_is_doubted()
+        self._relist_requested()
         # Deployments matter only once OLM calls a pin Succeeded, and most approvers end before that.
         pinned = {pin.csv for pin in self._pins if pin.manual}
         if any(csv.running and csv.name in pinned for csv in self._csvs.all()):
-            self.mirrors[DEPLOYMENTS] = self._deployments
-            self._list_what_is_doubted()
+            self.caches[DEPLOYMENTS] = self._deployments
+            self._relist_requested()
         if self._old_plans is None:
             ages = ((plan.uid, self._clock.seconds_since(plan.created)) for plan in self._plans.all())
             self._old_plans = frozenset(uid for uid, age in ages if age > PLAN_SHELF_LIFE)
 
-    def _list_what_is_doubted(self) -> None:
-        for resource, mirror in self.mirrors.items():
-            if mirror.must_list:
-                mirror.list()
+    def _relist_requested(self) -> None:
+        for resource, cache in self.caches.items():
+            if cache.must_list:
+                cache.list()
                 self.fresh.add(resource)
 
-    def distrust(self, *resources: Resource) -> bool:
+    def request_relist(self, *resources: Resource) -> bool:
         """Has these kinds, or all, listed again unless they just were: a watch can lag without saying so."""
-        doubted = set(resources or self.mirrors) - self.fresh
-        for resource in doubted:
-            self.mirrors[resource].must_list = True
-        return bool(doubted)
+        stale = set(resources or self.caches) - self.fresh
+        for resource in stale:
+            self.caches[resource].must_list = True
+        return bool(stale)
 
     def look_up(self, lookups: Lookups, seconds: float = 5) -> bool:
         """Returns whether anything had to be read."""
@@ -128,7 +128,7 @@ class Observer:
             self.fresh.add(GROUPS)
         return bool(keys) or must_read_groups
 
-    def _glance_at(self, key: CatalogKey) -> None:
+    def _read_catalog_briefly(self, key: CatalogKey) -> None:
         """For warnings, which are not worth a wait or a failure."""
         try:
             self.look_up(Lookups(frozenset({key})), seconds=1)
@@ -143,21 +143,21 @@ class Observer:
     def write(self, write: Write, api: Api | None = None) -> None:
         self.confirm_run()
         self.fresh.clear()
-        mirror = self.mirrors[write.resource]
+        cache = self.caches[write.resource]
         try:
             answer = (api or self.api).write(write)
         except ApiError as error:
-            mirror.must_list = mirror.must_list or error.transient or error.status in (404, 409, 422)
+            cache.must_list = cache.must_list or error.transient or error.status in (404, 409, 422)
             if (write.verb, error.status) == ("delete", 404):
                 return
             raise
         if write.verb == "delete":
-            mirror.must_list = True
+            cache.must_list = True
         else:
-            mirror.store(answer)
+            cache.store(answer)
 
     def refused_watches(self) -> list[ApiError]:
-        errors = (mirror.last_error for mirror in self.mirrors.values())
+        errors = (cache.last_error for cache in self.caches.values())
         return [error for error in errors if error and error.status == 403]
 
     def _keep_catalog(self, key: CatalogKey, catalog: Catalog) -> None:
@@ -171,11 +171,11 @@ class Observer:
 def wait_for_a_change(observers: Sequence[Observer], seconds: float) -> None:
     for each in observers:
         each.fresh.clear()
-    observers[0].cluster.wait([mirror for each in observers for mirror in each.mirrors.values()], seconds)
+    observers[0].cluster.wait([cache for each in observers for cache in each.caches.values()], seconds)
 
 
 def read_catalog(api: Api, key: CatalogKey) -> Catalog:
-    """PackageManifests have no watch, and their server may be absent or down while OLM works."""
+    """The package, empty if unreadable: the package server may be absent or down while OLM works."""
     try:
         found = read_packages(api.list, (key.source, key.source_namespace), [key.package], parse.catalog)
     except ApiError as error:

@@ -9,7 +9,7 @@ TERMINATION_BYTES = 4096
 
 
 def one_line(text: str) -> str:
-    """Names and messages come from the cluster, and must not forge a line or steer a terminal."""
+    """The text with printable characters only: the cluster's must not forge a line or steer a terminal."""
     return "".join(char if char.isprintable() else " " for char in text)
 
 

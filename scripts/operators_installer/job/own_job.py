@@ -23,7 +23,7 @@ class OwnJob:
         self._ask_at = -math.inf
 
     def state(self, retries: int | None = None, deadline: int | None = None) -> JobState | None:
-        """The Job's limits are the widest of its operators', so one operator's own narrow them."""
+        """The Job's state, or None if unreadable. One operator's limits narrow the Job's own."""
         job = self._read()
         if job is None:
             return None

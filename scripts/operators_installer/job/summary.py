@@ -31,7 +31,7 @@ def exit_code(codes: list[Exit]) -> Exit:
 
 
 def summarise(results: list[Result]) -> tuple[list[str], str]:
-    """A log is read from its end, and a termination message from its start."""
+    """The log's last lines, worst last, and the termination message, worst first, as each is read."""
     best_first = sorted(results, key=lambda each: -_WORST_FIRST.index(each.code))
     lines = [f"{each.operator}: {each.reason}: {each.message}" for each in best_first]
     if len(results) == 1:

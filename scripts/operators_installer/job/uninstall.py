@@ -7,7 +7,7 @@ from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.reasons import Reason
 from operators_installer.job.budget import Exit
 from operators_installer.job.clock import Clock
-from operators_installer.job.failures import explain
+from operators_installer.job.failures import state_for_error
 from operators_installer.job.observer import Observer, wait_for_a_change
 from operators_installer.job.output import Output
 from operators_installer.job.own_job import OwnJob
@@ -32,7 +32,7 @@ class Uninstall:
             reason, message = self._remove(own_job)
             code = Exit.DONE
         except ApiError as error:
-            state = explain(error)
+            state = state_for_error(error)
             reason, message, code = state.reason, state.message, Exit.NOT_YET
             if reason is Reason.OLM_NOT_INSTALLED:
                 reason, message = Reason.UNINSTALL_SKIPPED, "OLM is gone, and its objects with it."
@@ -44,22 +44,22 @@ class Uninstall:
     def _remove(self, own_job: OwnJob) -> tuple[Reason, str]:
         job = own_job.api.get(JOBS, own_job.name)
         # Once the Subscription is gone, only this note tells the next pod what to remove.
-        uid, *doomed = fields.strings(job, "metadata", "annotations").get(names.REMOVING, "").split(" ")
+        uid, *to_delete = fields.strings(job, "metadata", "annotations").get(names.REMOVING, "").split(" ")
         self._observer.catch_up()
         subscription = self._observer.snapshot().subscription(self._name)
-        if objection := self._objection(job, subscription, uid):
-            return Reason.UNINSTALL_SKIPPED, objection
+        if why := self._why_to_skip(job, subscription, uid):
+            return Reason.UNINSTALL_SKIPPED, why
         if subscription:
             ours = Operator(Namespace(self._observer.snapshot()), subscription, self._pin)
-            doomed = sorted(csvs_of_the_release(ours, self._release))
-            note = " ".join([subscription.uid, *doomed])
+            to_delete = sorted(csvs_of_the_release(ours, self._release))
+            note = " ".join([subscription.uid, *to_delete])
             own_job.api.write(annotate(JOBS, own_job.name, {names.REMOVING: note}))
             if ours.guard:  # without its Subscription, a guard would have OLM subscribe to the package again
                 self._delete(CSVS, ours.guard.name, ours.guard.uid)
             self._delete(SUBSCRIPTIONS, subscription.name, subscription.uid)
-        return self._remove_csvs(set(doomed))
+        return self._remove_csvs(set(to_delete))
 
-    def _objection(self, job: Json, subscription: Subscription | None, noted_uid: str) -> str:
+    def _why_to_skip(self, job: Json, subscription: Subscription | None, noted_uid: str) -> str:
         if _was_applied_by_kubectl(job) or (subscription and _owner(subscription) != self._release):
             return f"This is no `helm uninstall` of a release that owns Subscription {self._name}."
         if not subscription:
@@ -74,13 +74,13 @@ class Uninstall:
             return f"Subscription {self._name} was there before the release's last revision took it over."
         return ""
 
-    def _remove_csvs(self, doomed: set[str]) -> tuple[Reason, str]:
+    def _remove_csvs(self, to_delete: set[str]) -> tuple[Reason, str]:
         end = self._clock.now() + _FINALIZER_SECONDS
         while True:
-            self._observer.distrust()
+            self._observer.request_relist()
             self._observer.catch_up()
             namespace = Namespace(self._observer.snapshot())
-            left = removable(namespace, doomed)
+            left = removable(namespace, to_delete)
             for csv in left:
                 if not csv.deleting:
                     self._delete(CSVS, csv.name, csv.uid)
@@ -115,7 +115,7 @@ def _owner(subscription: Subscription) -> str:
 
 
 def _was_applied_by_kubectl(job: Json) -> bool:
-    """`helm template | kubectl apply` runs hooks at once, and Helm's annotations may be left from before."""
+    """True if another tool than Helm made the Job. `helm template | kubectl apply` runs hooks at once."""
     managers = (fields.text(each, "manager") for each in fields.objects(job, "metadata", "managedFields"))
     return any(
         manager.startswith(("kubectl", "kustomize", "argocd")) or manager == "oc" for manager in managers

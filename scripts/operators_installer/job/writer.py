@@ -17,7 +17,7 @@ from operators_installer.olm.resources import SUBSCRIPTIONS
 _EVENT_LENGTH = 1024
 
 
-class Writer:
+class ReportWriter:
     def __init__(self, observer: Observer, clock: Clock, log: Callable[[str], None]) -> None:
         self._observer, self._clock, self._log = observer, clock, log
         self._api = observer.api.within(3)

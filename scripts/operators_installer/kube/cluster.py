@@ -8,8 +8,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from operators_installer.kube.api import Api
-from operators_installer.kube.mirror import Mirror
 from operators_installer.kube.transport import Transport
+from operators_installer.kube.watch_cache import WatchCache
 
 
 class Cluster:
@@ -20,10 +20,10 @@ class Cluster:
     def api(self, namespace: str, patience: Callable[[], float]) -> Api:
         return Api(self._transport, namespace, patience)
 
-    def wait(self, mirrors: Iterable[Mirror[Any]], seconds: float) -> None:
-        """Returns as soon as one of the mirrors has changed."""
-        for mirror in mirrors:
-            mirror.keep_watching(self._updates)
+    def wait(self, caches: Iterable[WatchCache[Any]], seconds: float) -> None:
+        """Returns as soon as one of the caches has changed."""
+        for cache in caches:
+            cache.keep_watching(self._updates)
         with suppress(Empty):
             self._updates.get(timeout=max(seconds, 0))()
             while True:

@@ -36,7 +36,7 @@ def strings(value: object, *path: str) -> dict[str, str]:
 
 
 def epoch_seconds(stamp: str) -> float:
-    """What is no timestamp counts as infinitely long ago."""
+    """The timestamp in seconds. What is no timestamp counts as infinitely long ago."""
     try:
         return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
     except ValueError:

@@ -18,7 +18,7 @@ class ServiceAccount(NamedTuple):
         return os.path.join(self.folder, "ca.crt")
 
     def token(self) -> str:
-        """Read for every request, because the kubelet rotates it."""
+        """The token, read afresh for every request, because the kubelet rotates it."""
         try:
             with open(os.path.join(self.folder, "token"), encoding="latin-1") as file:
                 return sendable(file.read())

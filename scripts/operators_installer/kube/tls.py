@@ -10,7 +10,7 @@ _PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, which Python 3.9 has 
 
 
 def trusting(ca_file: str | None) -> ssl.SSLContext:
-    """Checks the certificate and the host's name. Without a file, the system's authorities count."""
+    """A context that checks the certificate and the host. Without a file, the system's authorities count."""
     # Not create_default_context: from Python 3.13 on it rejects the older CAs that clusters still have.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2

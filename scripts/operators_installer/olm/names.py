@@ -46,7 +46,7 @@ GENERATED_BY = "olm.generated-by"
 
 
 def guard_name(subscription: str) -> str:
-    """At most 63 characters, because OLM uses a CSV's name as a label value."""
+    """The name of its guard, in at most 63 characters: OLM uses a CSV's name as a label value."""
     if len(subscription) > 53:
         digest = hashlib.sha256(subscription.encode()).hexdigest()[:8]
         subscription = f"{subscription[:44].rstrip('.-')}-{digest}"

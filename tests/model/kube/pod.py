@@ -63,18 +63,16 @@ class Pod:
             self._listed[place] = world.store.changes[place]
         return self._on_write(request, answer) if request.is_write else answer()
 
-    def wait(self, mirrors, seconds):
-        def is_behind(mirror):
-            place = mirror.resource.plural, mirror.namespace
+    def wait(self, caches, seconds):
+        def is_behind(cache):
+            place = cache.resource.plural, cache.namespace
             return self._world.store.changes[place] != self._listed.get(place)
 
-        self.spend(seconds, until=lambda: any(map(is_behind, mirrors)))
-        behind = list(filter(is_behind, mirrors))
+        self.spend(seconds, until=lambda: any(map(is_behind, caches)))
+        behind = list(filter(is_behind, caches))
         # Each kind has a watch of its own, so the news of one can come before that of another.
-        for mirror in behind and self._world.random.sample(
-            behind, self._world.random.randint(1, len(behind))
-        ):
-            mirror.must_list = True
+        for cache in behind and self._world.random.sample(behind, self._world.random.randint(1, len(behind))):
+            cache.must_list = True
 
     def spend(self, seconds, until=lambda: False):
         timeline = self._world.timeline
@@ -129,5 +127,5 @@ class _Cluster(Cluster):
         super().__init__(pod)
         self._pod = pod
 
-    def wait(self, mirrors, seconds):
-        self._pod.wait(list(mirrors), seconds)
+    def wait(self, caches, seconds):
+        self._pod.wait(list(caches), seconds)

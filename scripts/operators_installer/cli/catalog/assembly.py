@@ -6,7 +6,7 @@ from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.entries import Entry, Unordered, chain_of
 from operators_installer.cli.catalog.packages import Channel, Package
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.limits import Budget
+from operators_installer.cli.values.limits import SizeQuota
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
 
@@ -23,7 +23,7 @@ class Parts:
         self._bundles: dict[str, Entry] = {}
         self._deprecations: dict[tuple[str, str], str] = {}
 
-    def add(self, blob: Json, file: str, budget: Budget) -> None:
+    def add(self, blob: Json, file: str, quota: SizeQuota) -> None:
         schema, name = text(blob, "schema"), text(blob, "name")
         if schema in (_PACKAGE, _CHANNEL, _BUNDLE):
             if not name:
@@ -40,7 +40,7 @@ class Parts:
             self._channels[name] = objects(blob, "entries")
         elif schema == _BUNDLE:
             try:
-                self._bundles[name] = read_bundle(blob, budget)
+                self._bundles[name] = read_bundle(blob, quota)
             except ValueError as error:
                 raise CliError(f"{file}: {error}.") from None
         elif schema == "olm.deprecations":

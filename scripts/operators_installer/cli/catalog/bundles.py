@@ -10,13 +10,13 @@ from operators_installer.cli.catalog.entries import Api, Entry, Requirement
 from operators_installer.cli.catalog.splitting import json_documents
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Source
-from operators_installer.cli.values.limits import Budget, Refusal
+from operators_installer.cli.values.limits import SizeQuota, UnreadableDocument
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
 from operators_installer.olm.versions import parse_version
 
 
-def read_bundle(blob: Json, budget: Budget) -> Entry:
+def read_bundle(blob: Json, quota: SizeQuota) -> Entry:
     """Raises ValueError, with the cause."""
     name, values = text(blob, "name"), defaultdict(list)
     for each in objects(blob, "properties"):
@@ -27,7 +27,7 @@ def read_bundle(blob: Json, budget: Budget) -> Entry:
     if not parse_version(version):
         raise ValueError(f"bundle {name} has the version {version!r}, which is no semantic version")
     description = next(iter(values["olm.csv.metadata"]), None) or _csv_among(
-        values["olm.bundle.object"], name, budget
+        values["olm.bundle.object"], name, quota
     )
     modes = objects(description, "installModes")
     return Entry(
@@ -75,15 +75,15 @@ def _constraint(value: object) -> Requirement:
     return Requirement("cel", (text(value, "cel", "rule"),))
 
 
-def _csv_among(bundle_objects: list[object], name: str, budget: Budget) -> object:
+def _csv_among(bundle_objects: list[object], name: str, quota: SizeQuota) -> object:
     """The CSV's `spec`. Catalogs from before olm.csv.metadata hold whole manifests."""
     for each in bundle_objects:
         try:
             data = b64decode(text(each, "data"))
             if b"ClusterServiceVersion" not in data:
                 continue
-            manifest = _manifest(data.decode("utf-8-sig"), budget)
-        except (ValueError, CliError, Refusal) as error:
+            manifest = _manifest(data.decode("utf-8-sig"), quota)
+        except (ValueError, CliError, UnreadableDocument) as error:
             fault = f"bundle {name} has an olm.bundle.object that is no manifest in base64"
             raise ValueError(f"{fault}: {str(error).rstrip('.')}") from None
         if text(manifest, "kind") == "ClusterServiceVersion":
@@ -91,9 +91,9 @@ def _csv_among(bundle_objects: list[object], name: str, budget: Budget) -> objec
     return None
 
 
-def _manifest(content: str, budget: Budget) -> object:
+def _manifest(content: str, quota: SizeQuota) -> object:
     if content.lstrip().startswith("{"):
         return next(json_documents(io.StringIO(content)))[2]
     source = Source("the object", content)
-    source.measure(budget.for_next_document())
+    source.measure(quota.for_next_document())
     return source.read_as_text()

@@ -12,7 +12,7 @@ from operators_installer.cli.catalog.sources import CatalogFile
 from operators_installer.cli.catalog.splitting import DECODER, json_documents, yaml_documents
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Source
-from operators_installer.cli.values.limits import Budget, Refusal
+from operators_installer.cli.values.limits import SizeQuota, UnreadableDocument
 from operators_installer.kube.resources import Json
 
 _JSON_START = re.compile(r'\s*\{\s*"')
@@ -34,15 +34,15 @@ class Documents:
         self._lengths: list[int] = []
         self._owners: list[str] = []
 
-    def scan(self, budget: Budget) -> Iterator[int]:
+    def scan(self, quota: SizeQuota) -> Iterator[int]:
         """Yields the number of characters of each document as it is passed."""
         try:
             with self._open() as stream:
-                for length, package in self._scan(stream, budget):
+                for length, package in self._scan(stream, quota):
                     self._owners.append(sys.intern(package))
                     self._lengths.append(length)
                     yield length
-        except Refusal as error:
+        except UnreadableDocument as error:
             raise CliError(f"{self.file.label}, line {error.line + 1}: {error.problem}") from None
         self.packages = set(self._owners) - {""}
 
@@ -67,19 +67,19 @@ class Documents:
             return DECODER.raw_decode(text, text.index("{"))[0]
         return Source(self.file.label, text).read_as_text()
 
-    def _scan(self, stream: TextIO, budget: Budget) -> Iterator[tuple[int, str]]:
+    def _scan(self, stream: TextIO, quota: SizeQuota) -> Iterator[tuple[int, str]]:
         """The length and the package of each document."""
         start = stream.read(4096)
         stream.seek(0)
         if _ARRAY_START.match(start):
-            raise Refusal(0, _IS_A_LIST)
+            raise UnreadableDocument(0, _IS_A_LIST)
         self._is_json = bool(_JSON_START.match(start))
         if self._is_json:
             yield from ((length, _package_of(blob, line)) for line, length, blob in json_documents(stream))
             return
         for line, text in yaml_documents(stream):
             source = Source(self.file.label, text, lines_above=line)
-            source.measure(budget.for_next_document())
+            source.measure(quota.for_next_document())
             # Building Python objects is what makes YAML slow, so a plainly written bundle is only measured.
             schema, package = (pattern.search(text) for pattern in _YAML_KEY)
             if schema and package and schema[2] != "olm.package":
@@ -92,13 +92,15 @@ class Documents:
 def _package_of(blob: object, line: int) -> str:
     """Its package's name, or nothing for a document of no package."""
     if isinstance(blob, list) and any(isinstance(each, dict) and "schema" in each for each in blob):
-        raise Refusal(line, _IS_A_LIST)
+        raise UnreadableDocument(line, _IS_A_LIST)
     if not isinstance(blob, dict) or not blob.get("schema"):
-        raise Refusal(line, "this is no object with a `schema`, so it is no part of a file-based catalog.")
+        raise UnreadableDocument(
+            line, "this is no object with a `schema`, so it is no part of a file-based catalog."
+        )
     key = "name" if blob["schema"] == "olm.package" else "package"
     package = blob.get(key)
     if isinstance(package, str) and package:
         return package
     if blob["schema"] in ("olm.package", "olm.channel", "olm.bundle", "olm.deprecations"):
-        raise Refusal(line, f"this {blob['schema']} has no `{key}`.")
+        raise UnreadableDocument(line, f"this {blob['schema']} has no `{key}`.")
     return ""

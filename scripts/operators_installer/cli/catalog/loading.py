@@ -16,7 +16,7 @@ from operators_installer.cli.catalog.packages import Catalogs, FileCatalog, Pack
 from operators_installer.cli.catalog.sources import MAX_BYTES, advice_on_stray_file, files_of, parse_sources
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import show_progress
-from operators_installer.cli.values.limits import Budget
+from operators_installer.cli.values.limits import SizeQuota
 
 
 def load_catalogs(options: list[str] | None, packages: Iterable[str] | None) -> Catalogs:
@@ -54,7 +54,7 @@ def _reading() -> Iterator[None]:
 
 class _Reader:
     def __init__(self, name: str, source: str, scratch: Path) -> None:
-        self._name, self._budget = name, Budget()
+        self._name, self._quota = name, SizeQuota()
         self._files = [Documents(each) for each in files_of(name, source, scratch)]
         self._scan(source)
         self.packages: dict[str, Package] = {}
@@ -71,7 +71,7 @@ class _Reader:
         parts: dict[str, Parts] = defaultdict(Parts)
         for file in self._files:
             for package, blob in file.find(missing):
-                parts[package].add(blob, file.file.label, self._budget)
+                parts[package].add(blob, file.file.label, self._quota)
         loaded = [each.assemble(name, self._name) for name, each in sorted(parts.items())]
         self.packages.update((each.name, each) for each in loaded)
         return loaded
@@ -82,7 +82,7 @@ class _Reader:
         for file in self._files:
             for package, blob in file.find(others, [each.terms for each in requirements]):
                 try:
-                    bundle = read_bundle(blob, self._budget) if blob["schema"] == "olm.bundle" else None
+                    bundle = read_bundle(blob, self._quota) if blob["schema"] == "olm.bundle" else None
                 except ValueError as error:
                     raise CliError(f"{file.file.label}: {error}.") from None
                 if bundle and any(each.is_met_by(bundle) for each in requirements):
@@ -97,7 +97,7 @@ class _Reader:
         done, shown = 0, -1
         for documents in self._files:
             try:
-                for length in documents.scan(self._budget):
+                for length in documents.scan(self._quota):
                     done += length
                     if (percent := 100 * done // max(total, 1)) != shown:
                         show_progress(f"Reading catalog {self._name}: {percent}% of {total / 1e6:.0f} MB")

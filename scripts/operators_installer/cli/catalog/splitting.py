@@ -8,7 +8,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from operators_installer.cli.values.limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY, Refusal
+from operators_installer.cli.values.limits import (
+    MAX_DEPTH,
+    MAX_VALUES,
+    TOO_DEEP,
+    TOO_MANY,
+    UnreadableDocument,
+)
 
 MAX_CHARACTERS = 16_000_000
 # Numbers stay as they are written: 4.10 is not 4.1.
@@ -31,11 +37,11 @@ def json_documents(stream: TextIO) -> Iterator[tuple[int, int, Any]]:
         try:
             value, end = DECODER.raw_decode(text, start)
         except RecursionError:
-            raise Refusal(first_line, TOO_DEEP) from None
+            raise UnreadableDocument(first_line, TOO_DEEP) from None
         except json.JSONDecodeError as error:
             if error.pos < len(text) - _LONGEST_TOKEN and not error.msg.startswith("Unterminated"):
                 problem = f"this is not JSON: {error.msg.removesuffix(' at')}."
-                raise Refusal(line + text.count("\n", position, error.pos), problem) from None
+                raise UnreadableDocument(line + text.count("\n", position, error.pos), problem) from None
         else:
             _check_length(end - position, first_line)
             _check_shape(value, first_line)
@@ -45,13 +51,13 @@ def json_documents(stream: TextIO) -> Iterator[tuple[int, int, Any]]:
         text, start, position = text[position:], start - position, 0
         _check_length(len(text), first_line)
         if sum(map(text.count, ",[{")) > MAX_VALUES:  # each is followed by a value
-            raise Refusal(first_line, TOO_MANY)
+            raise UnreadableDocument(first_line, TOO_MANY)
         if more := stream.read(_CHUNK):
             text += more
         elif start == len(text):
             return
         else:
-            raise Refusal(first_line, "the JSON that starts here is cut short or broken.")
+            raise UnreadableDocument(first_line, "the JSON that starts here is cut short or broken.")
 
 
 def yaml_documents(stream: TextIO) -> Iterator[tuple[int, str]]:
@@ -59,7 +65,7 @@ def yaml_documents(stream: TextIO) -> Iterator[tuple[int, str]]:
     text, line = "", 0
     while more := stream.read(_CHUNK):
         if "\0" in more:
-            raise Refusal(line, "this is not text. If it is an archive, unpack it.")
+            raise UnreadableDocument(line, "this is not text. If it is an archive, unpack it.")
         text, start = text + more, 0
         for end in [marker.start() + 1 for marker in _YAML_START.finditer(text)]:
             # Directives and comments belong to the document that follows.
@@ -74,7 +80,7 @@ def yaml_documents(stream: TextIO) -> Iterator[tuple[int, str]]:
 
 def _check_length(characters: int, line: int) -> None:
     if characters > MAX_CHARACTERS:
-        raise Refusal(line, _TOO_LONG)
+        raise UnreadableDocument(line, _TOO_LONG)
 
 
 def _check_shape(value: object, line: int) -> None:
@@ -83,8 +89,8 @@ def _check_shape(value: object, line: int) -> None:
         level = gc.get_referents(*level)  # all that they hold. A walk in Python takes longer than parsing.
         count += len(level)
         if count > MAX_VALUES:
-            raise Refusal(line, TOO_MANY)
+            raise UnreadableDocument(line, TOO_MANY)
         if not level:
             return
     if any(isinstance(each, (dict, list)) for each in level):
-        raise Refusal(line, TOO_DEEP)
+        raise UnreadableDocument(line, TOO_DEEP)

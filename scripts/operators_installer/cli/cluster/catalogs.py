@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from operators_installer.cli.cluster.reader import Forbidden, Reader, explain
+from operators_installer.cli.cluster.reader import Forbidden, Reader, as_cli_error
 from operators_installer.kube import fields
 from operators_installer.kube.api import ApiError
 from operators_installer.kube.resources import Json
@@ -67,7 +67,7 @@ class PackageManifests:
         try:
             return read_packages(api.list, (source.name, source.namespace), wanted, _package)
         except ApiError as error:
-            problem = explain(error, namespace)
+            problem = as_cli_error(error, namespace)
             if isinstance(problem, Forbidden):
                 self.forbidden = problem
             else:
@@ -87,7 +87,7 @@ def in_any_catalog(reader: Reader, namespace: str, package: str) -> tuple[list[J
         found.sort(key=lambda raw: fields.text(raw, "status", "catalogSource"))
         return found, [] if found else api.list(PACKAGES, name_of).items
     except ApiError as error:
-        raise explain(error, namespace) from error
+        raise as_cli_error(error, namespace) from error
 
 
 def _package(raw: Json) -> _Package:

@@ -49,7 +49,7 @@ def owner_of(raw: Json) -> Owner:
 
 
 def is_from_the_chart(raw: Json) -> bool:
-    """Under an alias the label has another name, but a pinned Subscription still has a run."""
+    """True if it has the chart's label or, as under an alias the label differs, a run."""
     is_labelled = text(raw, "metadata", "labels", "helm.sh/chart").startswith(names.PRODUCT)
     return is_labelled or names.RUN in strings(raw, "metadata", "annotations")
 
@@ -61,7 +61,7 @@ def is_managed_by_argo(raw: Json) -> bool:
 
 
 def release_key(raw: Json) -> ReleaseKey | None:
-    """None also where Argo CD has taken over, and left Helm's marks behind."""
+    """Its Helm release. None also where Argo CD has taken over, and left Helm's marks behind."""
     annotations = strings(raw, "metadata", "annotations")
     key = ReleaseKey(*(annotations.get(f"meta.helm.sh/release-{each}", "") for each in ReleaseKey._fields))
     return key if all(key) and not is_managed_by_argo(raw) else None

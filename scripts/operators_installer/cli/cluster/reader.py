@@ -125,14 +125,14 @@ class Reader:
         try:
             listing = self.api(namespace).list(resource, placed, **selectors)
         except ApiError as error:
-            raise explain(error, namespace) from error
+            raise as_cli_error(error, namespace) from error
         found = defaultdict(list)
         for home, item in listing.items:
             found[home].append(item)
         return found
 
 
-def explain(error: ApiError, namespace: str) -> CliError:
+def as_cli_error(error: ApiError, namespace: str) -> CliError:
     if error.status == 403 and "cannot impersonate" in str(error):
         return CliError(f"{error}. Ask for that permission, or take `as` out of the kubeconfig's user.")
     if error.status == 403:

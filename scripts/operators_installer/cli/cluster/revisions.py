@@ -94,7 +94,7 @@ def _revision(secret: Json, record: Json) -> Revision:
 
 
 def _uses_of_the_chart(values: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Json]]:
-    """The record forgets an aliased subchart's name, but has its defaults among the parent's values."""
+    """The path and values of each copy of the chart, found by its defaults: the record forgets aliases."""
     if HOOKS_KEY in values:
         if not path or values.get("enabled") is not False:
             yield ".".join(path), values

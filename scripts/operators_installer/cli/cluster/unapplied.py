@@ -46,7 +46,7 @@ def missed_next_time(raw: Json, wanted: Settings, release: Release | None) -> Se
 
 
 def may_be_missed(raw: Json, wanted: Settings, release: Release | None) -> bool:
-    """With no record to tell: a Job found values unapplied, or the pin goes back after its Job has failed."""
+    """True, with no record to tell, if a Job found values unapplied, or a failed pin goes back."""
     subscription = parse.subscription(raw)
     has_failed = read_pinned(subscription).status == "False"
     goes_back = wanted["startingCSV"] == subscription.installed_csv != subscription.starting_csv
@@ -67,7 +67,7 @@ def reported_difference(raw: Json, subscription: Subscription) -> str:
 
 
 def conflict(subscription: Subscription, changed: Iterable[str], release: Release | None) -> str:
-    """Server-side apply does not overwrite what somebody else wrote."""
+    """Why Helm 4 would stop, if it would: server-side apply does not overwrite what others wrote."""
     for field in sorted(changed) if release and release.newest.is_server_side else ():
         manager = subscription.managers.get(field, "helm")
         if not manager.startswith("helm"):
@@ -79,7 +79,7 @@ def conflict(subscription: Subscription, changed: Iterable[str], release: Releas
 
 
 def explain_missed(operator: Operator, missed: Iterable[str]) -> str:
-    """`operator` has the values' pin."""
+    """How it differs from the values, and the fix. `operator` has the values' pin."""
     compared = {each.field for each in operator.differences}
     others = ", ".join(VALUE_KEYS[key] for key in missed if key not in compared)
     if compared:
@@ -92,7 +92,7 @@ def explain_missed(operator: Operator, missed: Iterable[str]) -> str:
 
 
 def left_behind(subscription: Subscription, release: Release | None) -> str:
-    """Helm does not remove what only a failed revision had."""
+    """Advice if its release no longer has it: Helm does not remove what only a failed revision had."""
     if not release or release.newest.status != "deployed" or release.newest.settings_for(subscription):
         return ""
     command = ["kubectl", "delete", "subscriptions.operators.coreos.com", subscription.name]
@@ -111,7 +111,7 @@ def _last_applied(subscription: Subscription) -> Settings:
 
 
 def _approval_of_the_values(subscription: Subscription) -> Settings:
-    """Only a Manual Subscription has a run and no `approves`."""
+    """Manual, if somebody else changed that: only a Manual Subscription has a run and no `approves`."""
     manager = subscription.managers.get("installPlanApproval", "helm")
     is_pinned = names.RUN in subscription.annotations and names.APPROVES not in subscription.annotations
     was_manual = is_pinned and not manager.startswith(("helm", "argocd"))

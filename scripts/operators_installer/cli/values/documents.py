@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.limits import TOO_DEEP, Budget, Refusal
+from operators_installer.cli.values.limits import TOO_DEEP, SizeQuota, UnreadableDocument
 from operators_installer.cli.values.scalars import as_text, kind_of
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -50,9 +50,9 @@ class Source:
     def place(self, line: int) -> str:
         return f"{self._name}, line {self._lines_above + line + 1}"
 
-    def measure(self, budget: Budget) -> None:
+    def measure(self, quota: SizeQuota) -> None:
         with self._events() as events:
-            budget.spend(events)
+            quota.spend(events)
 
     def read_as_text(self) -> Any:
         """The document's value, with each scalar but null as it is written: 4.10 is not 4.1."""
@@ -71,7 +71,7 @@ class Source:
         events = yaml.parse(self._text, _PARSER)
         try:
             yield takewhile(lambda each: not isinstance(each, yaml.DocumentEndEvent), events)
-        except Refusal as error:
+        except UnreadableDocument as error:
             raise CliError(f"{self.place(error.line)}: {error.problem}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
@@ -108,7 +108,7 @@ class _Builder:
             try:
                 node.value = self._scalar_value(node)
             except ValueError as error:
-                raise Refusal(node.line, str(error)) from None
+                raise UnreadableDocument(node.line, str(error)) from None
             return node
         node.is_flow = event.flow_style
         children = takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), self._events)
@@ -124,9 +124,11 @@ class _Builder:
     def _aliased(self, event: Any) -> Node:
         node, line = self._anchors.get(event.anchor), event.start_mark.line
         if not node:
-            raise Refusal(line, "a value that starts with * has no anchor. Quote it, or define the anchor.")
+            raise UnreadableDocument(
+                line, "a value that starts with * has no anchor. Quote it, or define the anchor."
+            )
         if not node.kind and node.value is None:
-            raise Refusal(line, "an alias is inside its own anchor. Move it out.")
+            raise UnreadableDocument(line, "an alias is inside its own anchor. Move it out.")
         return node
 
 
@@ -137,10 +139,12 @@ def _members(pairs: Sequence[tuple[Node, Node]]) -> dict[str, Node]:
         if key.kind == "merge":
             for each in reversed(list(node.members.values())) if isinstance(node.value, list) else [node]:
                 if not isinstance(each.value, dict):
-                    raise Refusal(key.line, "`<<` takes a map or a list of maps. Point it at one.")
+                    raise UnreadableDocument(key.line, "`<<` takes a map or a list of maps. Point it at one.")
                 found.update(each.members)
         elif key.kind in ("", "null"):
-            raise Refusal(key.line, "a key is null, a list or a map. Quote it, and any {{ template }}.")
+            raise UnreadableDocument(
+                key.line, "a key is null, a list or a map. Quote it, and any {{ template }}."
+            )
         else:
             found[as_text(key.value)] = node
     return found

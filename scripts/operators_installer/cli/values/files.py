@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Node, Source, cannot_hold
-from operators_installer.cli.values.limits import Budget
+from operators_installer.cli.values.limits import SizeQuota
 from operators_installer.cli.values.scalars import helm_value
 from operators_installer.cli.values.unquoted import warn_of_unquoted_names
 from operators_installer.kube.resources import Json
@@ -64,9 +64,9 @@ def read_file(path: str, helm_version: int | None, warn: Callable[[str], None]) 
 def read_documents(text: str, helm_version: int | None, name: str = "the values") -> list[Node]:
     """The documents that are not empty."""
     is_cut = helm_version != 3 and _SEPARATOR.search(text)
-    sources, budget = list(_parts(text, name)) if is_cut else [Source(name, text)], Budget()
+    sources, quota = list(_parts(text, name)) if is_cut else [Source(name, text)], SizeQuota()
     for source in sources:
-        source.measure(budget)
+        source.measure(quota)
     return list(filter(None, map(_document, sources)))
 
 

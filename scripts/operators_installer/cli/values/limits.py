@@ -17,26 +17,26 @@ TOO_MANY = f"there are more than {MAX_VALUES:,} values. Split them, or remove so
 _TOO_ALIASED = f"its aliases expand to more than {MAX_ALIASED_VALUES:,} values. Use fewer of them."
 
 
-class Refusal(Exception):
+class UnreadableDocument(Exception):
     def __init__(self, line: int, problem: str) -> None:
         """`line` counts from 0, as the parser does."""
         super().__init__(problem)
         self.line, self.problem = line, problem
 
 
-class Budget:
+class SizeQuota:
     """What is left for one input, however many documents and files it has."""
 
     def __init__(self) -> None:
         self._values, self._aliased_values = MAX_VALUES, MAX_ALIASED_VALUES
 
-    def for_next_document(self) -> Budget:
+    def for_next_document(self) -> SizeQuota:
         """Itself, with room for written values again. A catalog is held one document at a time."""
         self._values = MAX_VALUES
         return self
 
     def spend(self, events: Iterable[Any]) -> None:
-        """Takes the events of one document, and raises Refusal at the first that is past a limit."""
+        """Takes the events of one document, and raises UnreadableDocument at the first past a limit."""
         anchors: dict[str | None, tuple[int, int]] = {}  # the size and the depth of each
         parents: list[tuple[str | None, int, int]] = []  # each one's anchor, and the totals before it
         total = deepest = 0
@@ -61,4 +61,4 @@ class Budget:
             self._values -= 1
             if self._values < 0 or self._aliased_values < 0 or deepest > MAX_DEPTH:
                 problem = TOO_DEEP if deepest > MAX_DEPTH else TOO_MANY if self._values < 0 else _TOO_ALIASED
-                raise Refusal(event.start_mark.line if event.start_mark else 0, problem)
+                raise UnreadableDocument(event.start_mark.line if event.start_mark else 0, problem)

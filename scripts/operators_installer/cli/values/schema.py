@@ -56,10 +56,10 @@ def check_values(values: Json) -> None:
         key: value for key, value in values.items() if value is not None or key not in SCHEMA["properties"]
     }
     for error in _VALIDATOR.iter_errors(given):
-        raise CliError(_explain(error))
+        raise CliError(_describe_error(error))
 
 
-def _explain(error: Any) -> str:
+def _describe_error(error: Any) -> str:
     value, rule = error.instance, error.schema
     path = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in error.absolute_path)
     if error.validator == "additionalProperties":

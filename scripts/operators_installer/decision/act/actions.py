@@ -19,7 +19,7 @@ from operators_installer.olm.writes import Approve, Declare, RemoveCsvs
 
 
 def next_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Proposal]:
-    """`states` has the operators that the Job serves, by Subscription. Their pins are in the snapshot.
+    """The proposals, in order, for the operators in `states`: those that the Job serves, by Subscription.
 
     Guards come first, and no plan is approved while the guard of an operator that it moves is wrong.
     """
@@ -27,27 +27,29 @@ def next_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Prop
     unguarded = {each.subscription for each in proposals if each.cause is not Cause.BOUND_IS_ABANDONED}
     for name, state in sorted(states.items()):
         ours = namespace.operators.get(name)
-        if ours and (declaration := _declare(ours)):
+        if ours and (declaration := _record_pin(ours)):
             proposals.append(declaration)
         if not ours or name in unguarded:
             continue
         proposal = _own_action(ours, state)
         if proposal and isinstance(proposal.action, Approve):
             moved = {each.name for each, _ in moved_by(namespace, proposal.action.plan)}
-            proposal = None if moved & unguarded else _gathering(namespace, proposal, moved, states)
+            proposal = (
+                None if moved & unguarded else _delayed_for_neighbours(namespace, proposal, moved, states)
+            )
         check = repairs.recheck(ours) if state.phase.stage in (Stage.DEAD_END, Stage.CONFLICT) else None
         proposals += filter(None, (proposal, check))
     return _one_removal_first(namespace, sorted(proposals, key=lambda each: list(Cause).index(each.cause)))
 
 
 def _own_action(ours: Operator, state: State) -> Proposal | None:
-    """Leaves guards and neighbours aside."""
+    """The action that its phase calls for, guards and neighbours aside."""
     propose = _BY_PHASE[state.phase]
     return propose(ours, state) if propose and not ours.differences else None
 
 
 def _one_removal_first(namespace: Namespace, proposals: list[Proposal]) -> list[Proposal]:
-    """A pin that OLM cannot install keeps every removed operator down.
+    """The proposals with one held removal: a pin that fails to install keeps all removed operators down.
 
     Those without a guard go together: the first one back would be offered an upgrade, and block the rest.
     """
@@ -61,10 +63,10 @@ def _one_removal_first(namespace: Namespace, proposals: list[Proposal]) -> list[
     ]
 
 
-def _gathering(
+def _delayed_for_neighbours(
     namespace: Namespace, approval: Proposal, moved: set[str], states: Mapping[str, State]
 ) -> Proposal:
-    """One plan for all is quicker, and an operator that is installed early can block the rest."""
+    """The approval, delayed if the plan lacks others: one installed early can block the rest."""
     if _would_strand_a_removed_operator(namespace, moved):
         return approval._replace(cause=Cause.PLAN_LACKS_THE_REMOVED)
     # A foreign Subscription may appear only once this plan has installed its owner.
@@ -82,8 +84,9 @@ def _gathering(
 
 
 def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> bool:
-    """OLM makes no plan during an upgrade, which may never end.
+    """True if a removed operator might get no plan after this one.
 
+    OLM makes none during an upgrade, which may never end.
     And an operator without a guard is offered an upgrade once it is installed, which blocks later plans.
     """
     going_first = (namespace.operators[name] for name in moved)
@@ -93,8 +96,8 @@ def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> b
     )
 
 
-def _declare(ours: Operator) -> Proposal | None:
-    """On a Subscription that the chart has taken over, an earlier pin would outrank `startingCSV`."""
+def _record_pin(ours: Operator) -> Proposal | None:
+    """Writes a child's pin, or removes an earlier one that would outrank the chart's `startingCSV`."""
     stored = ours.subscription.annotations
     wanted = ours.pin.as_annotations() if ours.pin.foreign else {names.PIN: ""}
     changes = {key: value or None for key, value in wanted.items() if stored.get(key, "") != value}
@@ -120,7 +123,7 @@ def _approval(ours: Operator, judgement: Judgement) -> Proposal:
 
 
 def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:
-    """A superseded plan stays open to approval by hand, so one that is known to be wrong goes if it can."""
+    """Deletes a wrong plan if it can, as a superseded one stays open to approval by hand."""
     judgement = _judgement(ours, state)
     plan, why = judgement.plan, judgement.stale
     if not why:
@@ -168,8 +171,10 @@ def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
 
 def _remove_operator(ours: Operator, state: State) -> Proposal:
     # Newest first: an upgrade that the old version holds back would start if that one went first.
-    doomed = [csv for csv in ours.csvs if not csv.deleting and not (csv.name == ours.pin.csv and csv.running)]
-    message = f"Deleting {', '.join(csv.name for csv in doomed)}. Its CRDs and custom resources stay."
+    to_delete = [
+        csv for csv in ours.csvs if not csv.deleting and not (csv.name == ours.pin.csv and csv.running)
+    ]
+    message = f"Deleting {', '.join(csv.name for csv in to_delete)}. Its CRDs and custom resources stay."
     notes: dict[str, str | None] = {}
     cause = Cause.CSV_CANNOT_RUN
     if state.phase is Phase.TO_DOWNGRADE:
@@ -187,15 +192,15 @@ def _remove_operator(ours: Operator, state: State) -> Proposal:
         key: value for key, value in notes.items() if ours.subscription.annotations.get(key) != value
     }
     return Proposal(
-        cause, ours.name, RemoveCsvs(ours.subscription, tuple(doomed), new_notes), message, wakes=False
+        cause, ours.name, RemoveCsvs(ours.subscription, tuple(to_delete), new_notes), message, wakes=False
     )
 
 
-def _finish(ours: Operator, state: State) -> Proposal | None:
-    return (_come_to_rest(ours) if ours.pin.hold else None) or _approve_own_plan(ours)
+def _after_approval(ours: Operator, state: State) -> Proposal | None:
+    return (_clear_old_offers(ours) if ours.pin.hold else None) or _approve_own_plan(ours)
 
 
-def _come_to_rest(ours: Operator) -> Proposal | None:
+def _clear_old_offers(ours: Operator) -> Proposal | None:
     """Clears away what OLM planned before the guard was there."""
     subscription, pin = ours.subscription, ours.pin.csv
     pending = judge_pending_plans(ours)
@@ -222,7 +227,7 @@ def _come_to_rest(ours: Operator) -> Proposal | None:
 
 
 def _approve_own_plan(ours: Operator) -> Proposal | None:
-    """If a neighbour's plan has installed the pin, ours would stay pending, and Argo CD waits for it."""
+    """Approves our plan after a neighbour's has installed the pin, since Argo CD waits for it."""
     for plan, csv in ours.planned:
         if plan.pending and plan.name == ours.subscription.plan and csv.name == ours.pin.csv:
             own = judge_pending_plans(ours)[0]
@@ -235,8 +240,8 @@ _BY_PHASE: dict[Phase, Callable[[Operator, State], Proposal | None] | None] = {
     Phase.AWAITING_INSTALL_PLAN: _ask_for_a_plan,
     Phase.AWAITING_UPGRADE_PLAN: _ask_for_a_plan,
     Phase.APPROVABLE: lambda ours, state: _approval(ours, _judgement(ours, state)),
-    Phase.INSTALLING_PIN: _finish,
-    Phase.RUNNING: _finish,
+    Phase.INSTALLING_PIN: _after_approval,
+    Phase.RUNNING: _after_approval,
     Phase.STALE_PLAN: _replace_stale_plan,
     Phase.FAILED_PLAN: _retry_failed_plan,
     Phase.MISDIRECTED: _reset_status,

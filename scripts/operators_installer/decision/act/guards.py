@@ -78,7 +78,7 @@ def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal |
 
 
 def _for_neighbour(other: Operator) -> Proposal | None:
-    """An operator of another wave or release. Without a guard it would be in every plan of ours."""
+    """The guard for an operator of another wave or release, which would else be in every plan of ours."""
     is_held = other.pin.hold and other.pin.csv and other.pin.manual and not other.subscription.deleting
     if not is_held or (other.guard and other.guard.deleting):
         return None
@@ -132,7 +132,7 @@ def _remove(ours: Operator, why: str) -> Proposal | None:
 
 
 def _announce_removal(ours: Operator) -> Proposal | None:
-    """A deleted guard holds until OLM has run its finalizer, and OLM does not resolve again by itself."""
+    """A wake once the guard is gone: it holds until its finalizer has run, and OLM then does not resolve."""
     if not ours.subscription.annotations.get(names.WAKE, "").endswith(names.REMOVING_GUARD):
         return None
     message = "Asked OLM to resolve the namespace without the guard."

@@ -21,7 +21,7 @@ def wake(ours: Operator, cause: Cause) -> Proposal | None:
 
 
 def recheck(ours: Operator) -> Proposal | None:
-    """A busy OLM reports what it found from an older read, and no time is sure to cover its next try."""
+    """Has OLM resolve again. When busy it reports from an older read, and no wait is sure to cover that."""
     if not (ours.failure.text and ours.may_replan):
         return wake(ours, Cause.VERDICT_NEEDS_A_CHECK)
     subscription = ours.subscription
@@ -35,16 +35,16 @@ def recheck(ours: Operator) -> Proposal | None:
 
 
 def delete_plans(ours: Operator, plans: list[Plan], why: str, cause: Cause) -> Proposal | None:
-    doomed = tuple(plan for plan in plans if may_be_deleted(ours.namespace, plan))
-    if not doomed or not ours.may_replan:
+    to_delete = tuple(plan for plan in plans if may_be_deleted(ours.namespace, plan))
+    if not to_delete or not ours.may_replan:
         return None
-    message = f"Deleted InstallPlan {', '.join(plan.name for plan in doomed)}: {why}."
+    message = f"Deleted InstallPlan {', '.join(plan.name for plan in to_delete)}: {why}."
     has_a_successor = cause in (Cause.PLAN_IS_SUPERSEDED, Cause.PLAN_MAY_BE_NAMED)
-    return Proposal(cause, ours.name, Replan(doomed), message, wakes=not has_a_successor)
+    return Proposal(cause, ours.name, Replan(to_delete), message, wakes=not has_a_successor)
 
 
-def _make_room(ours: Operator) -> Proposal | None:
-    """OLM keeps the five newest plans, which must include one that a generated Subscription waits for."""
+def _delete_spare_plans(ours: Operator) -> Proposal | None:
+    """Deletes superseded plans. OLM keeps five, and a generated Subscription must not lose its own."""
     namespace = ours.namespace
     generated = [each for each in namespace.subscriptions if names.GENERATED_BY in each.annotations]
     awaited = {each.plan for each in generated if each.state == "UpgradePending"}
@@ -62,7 +62,7 @@ def _make_room(ours: Operator) -> Proposal | None:
 
 
 def supersede_plan(ours: Operator, plan: Plan, why: str, cause: Cause) -> Proposal | None:
-    if deletion := _make_room(ours):
+    if deletion := _delete_spare_plans(ours):
         return deletion
     resetting = reset(ours, cause)
     message = f"Had OLM make a new plan in place of InstallPlan {plan.name}: {why}."

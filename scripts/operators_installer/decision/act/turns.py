@@ -75,6 +75,6 @@ class Turns:
 
 
 def _may_move(state: State) -> bool:
-    """A failed resolution may be due to the very lower bound that yielding takes away."""
+    """True if it can take a turn. A failed resolution may be due to the lower bound that yielding removes."""
     is_free = not state.is_problem or state.reason is Reason.RESOLUTION_FAILED
     return is_free and state.phase.stage is not Stage.DONE

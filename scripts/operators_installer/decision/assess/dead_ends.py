@@ -12,7 +12,7 @@ from operators_installer.olm.versions import in_range, parse_version
 
 
 def assess_dead_end(ours: Operator) -> State | None:
-    """For an installed operator with no plan."""
+    """The state of an installed operator with no plan, if OLM has no upgrade for it."""
     # One resolution blames only some of the guards, at random. So the others drop their bounds and wait.
     blamed = next((each for each in diagnose.blamed_guards(ours) if each.is_of_this_release), ours)
     if blamed is not ours:
@@ -30,13 +30,13 @@ def assess_dead_end(ours: Operator) -> State | None:
 
 
 def olm_has_seen_the_values(ours: Operator) -> bool:
-    """Otherwise its verdict may be about an earlier channel or catalog."""
+    """True if the status is newer than the spec. Else it may be about an earlier channel or catalog."""
     subscription = ours.subscription
     return subscription.last_updated > subscription.spec_changed
 
 
 def is_blamed(ours: Operator) -> bool:
-    """The lower bound that this hop needs is set, and OLM cannot satisfy it."""
+    """True if the lower bound that this hop needs is set, and OLM cannot satisfy it."""
     is_named = ours in diagnose.blamed_guards(ours) and not diagnose.failure_will_pass(ours)
     return is_named and ours.pin.hold and ours.guard_range == guard.lifted_range(ours)
 
@@ -54,15 +54,15 @@ def finds_nothing_newer(ours: Operator) -> bool:
 
 def cannot_upgrade(ours: Operator, cause: str, offer: str) -> str:
     stopped_at = ours.installed.name if ours.installed else "nothing"
-    other_way = f"pin {offer}, which OLM offers" if offer else _way_without_an_offer(ours)
+    other_way = f"pin {offer}, which OLM offers" if offer else _advice_without_an_offer(ours)
     return (
         f"OLM cannot upgrade to {ours.pin.csv}, and has stopped at {stopped_at}: {cause}. "
         f"You can {other_way}, or {reinstall_advice(ours)}."
     )
 
 
-def _way_without_an_offer(ours: Operator) -> str:
-    """OLM names its offers only when a bundle that it could upgrade to lies in the guard's range."""
+def _advice_without_an_offer(ours: Operator) -> str:
+    """What to do when OLM names no offer, as no bundle that it could upgrade to is in the guard's range."""
     channel, later = ours.channel(), reinstall.listed_between(ours, ours.pin_version(), None)
     elsewhere = "go through a channel or catalog that has an upgrade from there"
     if ours.subscription.name in ours.failure.subscriptions or not (channel and later and ours.pin.hold):

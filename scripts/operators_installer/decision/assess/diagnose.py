@@ -83,8 +83,8 @@ def csv_not_running(csv: Csv) -> State:
         }
         return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state + hint.get(csv.reason, ""), csv.name)
     reason, fix = CSV_ADVICE.get(olm_reason, (Reason.CSV_FAILED, ""))
-    way_back = "To leave this version, pin the previous one with `allowDowngrade`."
-    message = " ".join(filter(None, (state, fix, way_back if reason is Reason.CSV_FAILED else "")))
+    advice_to_go_back = "To leave this version, pin the previous one with `allowDowngrade`."
+    message = " ".join(filter(None, (state, fix, advice_to_go_back if reason is Reason.CSV_FAILED else "")))
     return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
 
 
@@ -95,7 +95,7 @@ def plan_trouble(plan: Plan) -> str:
 
 
 def group_problem(groups: list[Group] | None) -> State | None:
-    """OLM makes no plan without exactly one OperatorGroup, and does not say so on the Subscription."""
+    """The state unless there is exactly one OperatorGroup. OLM then makes no plan, and does not say so."""
     if groups is None or len(groups) == 1:
         return None
     reason, fix = CSV_ADVICE["TooManyOperatorGroups" if groups else "NoOperatorGroup"]
@@ -105,8 +105,8 @@ def group_problem(groups: list[Group] | None) -> State | None:
     return stuck(reason, f"The namespace has {found}. {fix}")
 
 
-def wedged(namespace: Namespace) -> State | None:
-    """OLM fails on such a Subscription before it resolves, and says so only in its own log."""
+def namespace_wedged(namespace: Namespace) -> State | None:
+    """The state if a generated Subscription has lost its plan. OLM says so only in its own log."""
     for each in namespace.subscriptions:
         generator = each.annotations.get(names.GENERATED_BY)
         has_moved_on = each.installed_csv not in ("", each.starting_csv)
@@ -125,7 +125,7 @@ def wedged(namespace: Namespace) -> State | None:
 
 
 def catalog_unavailable(ours: Operator) -> State | None:
-    """OLM's conditions cover every catalog in sight, so this looks for ours in them."""
+    """The state if our catalog is missing or unhealthy. OLM's conditions cover every catalog in sight."""
     subscription, failure = ours.subscription, ours.failure
     source, source_namespace = subscription.source, subscription.source_namespace
     signs = (
@@ -218,7 +218,7 @@ def blamed_guards(ours: Operator) -> list[Operator]:
 
 
 def failure_is_over(ours: Operator) -> bool:
-    """The condition outlasts its cause: something has gone, a guard has changed, or a CSV is recorded."""
+    """True if the cause has passed: something has gone, a guard has changed, or a CSV is recorded."""
     namespace = ours.namespace
     present = {csv.name for csv in namespace.csvs}
     guards = {(name, wanted) for name, guard in namespace.guards.items() for _, wanted in guard.requires}

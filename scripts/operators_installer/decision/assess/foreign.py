@@ -13,7 +13,7 @@ def starts_elsewhere(ours: Operator) -> bool:
 
 
 def guard_chooses_first_version(ours: Operator) -> bool:
-    """With no `startingCSV`, OLM takes the newest version that a guard allows."""
+    """True if a guard can steer the install: with no `startingCSV`, OLM takes the newest that it allows."""
     is_open = ours.pin.foreign and ours.pin.hold and not (ours.installed or ours.subscription.starting_csv)
     return is_open and ours.true_pin_version() is not None and not ours.catalog_lacks(ours.pin.csv)
 
@@ -37,7 +37,7 @@ def reassess(ours: Operator, state: State) -> State:
 
 
 def _no_first_version(ours: Operator, state: State) -> State | None:
-    """The namespace cannot resolve while that guard is there, so this must not last."""
+    """NO_PATH if no first version satisfies the guard, which keeps the namespace from resolving."""
     is_blamed = ours.guard and (ours.guard.name, ours.guard_range) in ours.failure.ranges
     if not (is_blamed and state.phase is Phase.AWAITING_INSTALL_PLAN):
         return None
@@ -49,7 +49,7 @@ def _no_first_version(ours: Operator, state: State) -> State | None:
 
 
 def _awaiting_its_owner(ours: Operator, state: State) -> State | None:
-    """An operator such as ODF moves its children to the next channel only once its own new version runs."""
+    """AWAITING_OWNER if a parent such as ODF may yet move it to the pin's channel, once upgraded itself."""
     if state.reason is not Reason.CSV_NOT_FOUND or ours.true_pin_version() is None:
         return None
     for other in ours.neighbours():
@@ -89,7 +89,7 @@ def nothing_holds(ours: Operator) -> list[Notice]:
     return [Notice(Reason.PIN_NOT_HELD, message)]
 
 
-def way_to_unpin(other: Operator) -> str:
+def advice_to_unpin(other: Operator) -> str:
     """A sentence to append. Taking an entry out of the values leaves its pin on the Subscription."""
     if not other.pin.foreign or other.is_of_this_release:
         return ""

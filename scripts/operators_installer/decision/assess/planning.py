@@ -98,7 +98,7 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
 
 
 def _twin_on_offer(ours: Operator, judgement: Judgement, offer: str) -> State:
-    """OLM prefers it to the pin, and no guard can tell the two apart."""
+    """The state when OLM prefers a build of the same version, which no guard can tell from the pin."""
     twin = judgement.csv
     if ours.pin.hold and ours.pin.allow_reinstall:
         return reinstall.assess_way_up(ours, twin.name)
@@ -159,7 +159,7 @@ def _blocked(ours: Operator, judgement: Judgement) -> State:
         Reason.PLAN_BLOCKED,
         f"{blocked} OLM puts all upgrades of a namespace in one plan. "
         f"Ways out: {first_ways}, give it its own namespace{accept}."
-        + "".join(map(foreign.way_to_unpin, others)),
+        + "".join(map(foreign.advice_to_unpin, others)),
     )
 
 
@@ -169,12 +169,12 @@ def _without_a_plan(ours: Operator) -> State:
     # A first install that is going well is spared the lookups.
     problem = (
         diagnose.group_problem(ours.namespace.groups_if_read)
-        or diagnose.wedged(ours.namespace)
+        or diagnose.namespace_wedged(ours.namespace)
         or diagnose.catalog_unavailable(ours)
         or (diagnose.not_in_catalog(ours) if failure or installed else None)
     )
     if problem:
-        return problem._replace(message=problem.message + reinstall.way_back(ours))
+        return problem._replace(message=problem.message + reinstall.advice_to_go_back(ours))
     if not subscription.state and all(
         each.get("type") == names.CONDITION for each in subscription.conditions
     ):
@@ -199,7 +199,7 @@ def _without_a_plan(ours: Operator) -> State:
 
 def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str]:
     if failure:
-        return failure.reason, failure.message + reinstall.way_back(ours)
+        return failure.reason, failure.message + reinstall.advice_to_go_back(ours)
     if unpacking := ours.subscription.complaint("BundleUnpacking"):
         return Reason.UNPACKING, f"OLM is unpacking a bundle.{olm_says(unpacking)}"
     for csv in diagnose.being_replaced(ours):

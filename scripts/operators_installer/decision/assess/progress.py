@@ -79,11 +79,11 @@ def _not_running(ours: Operator, csv: Csv) -> State:
     phase = (
         Phase.INSTALLING_PIN if csv.name == ours.pin.csv and state.phase is not Phase.REFUSED else state.phase
     )
-    return State(phase, state.reason, state.message + reinstall.way_back(ours), csv.name)
+    return State(phase, state.reason, state.message + reinstall.advice_to_go_back(ours), csv.name)
 
 
 def _unlinked_csv(ours: Operator) -> Csv | None:
-    """The package has a CSV, and our Subscription names none that exists."""
+    """The package's CSV, if our Subscription names none that exists."""
     is_linked = any(csv.name == ours.subscription.installed_csv for csv in ours.namespace.csvs)
     return None if is_linked else ours.installed
 
@@ -135,8 +135,10 @@ def _failed_plan(ours: Operator) -> State | None:
         return None
     if not existing and (csv.created or superseded):
         return None  # its CSV was removed on purpose, or OLM has planned again
-    doomed = f"CSV {csv.name}" if existing else "" if ours.may_replan else "the plan"
+    to_delete = f"CSV {csv.name}" if existing else "" if ours.may_replan else "the plan"
     needs = " with `selfRepair` on" if existing and not ours.may_replan else ""
-    fix = f"delete {doomed} and run the Jobs again{needs}" if doomed else "run the Jobs again"
+    fix = f"delete {to_delete} and run the Jobs again{needs}" if to_delete else "run the Jobs again"
     message = f"InstallPlan {plan.name} failed.{diagnose.plan_trouble(plan)} Once that is mended, {fix}."
-    return State(Phase.FAILED_PLAN, Reason.PLAN_FAILED, message + reinstall.way_back(ours), plan.name)
+    return State(
+        Phase.FAILED_PLAN, Reason.PLAN_FAILED, message + reinstall.advice_to_go_back(ours), plan.name
+    )

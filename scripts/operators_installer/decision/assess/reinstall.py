@@ -13,7 +13,7 @@ from operators_installer.olm.versions import Version, in_range, parse_version
 
 
 def assess_way_down(ours: Operator) -> State | None:
-    """None when the installed CSV can stay, or be upgraded from."""
+    """The state if the installed CSV must go. None when it can stay, or be upgraded from."""
     installed = ours.installed
     if installed is None or not ours.pin.manual:
         return None
@@ -38,7 +38,7 @@ def assess_way_down(ours: Operator) -> State | None:
 
 
 def assess_way_up(ours: Operator, proof: str) -> State:
-    """OLM has no upgrade to the pin. `proof` is the range that holds none, or the twin that it offers."""
+    """The state when OLM has no upgrade to the pin. `proof` is the empty range, or the twin on offer."""
     name = describe(ours.installed)
     if obstacle := _obstacle(ours) or _dependent_of_a_skipped_pin(ours):
         message = f"OLM cannot upgrade to the pin, but {name} is left in place. {obstacle}"
@@ -57,7 +57,7 @@ def listed_between(ours: Operator, low: Version | None, high: Version | None) ->
     return [name for _, name in sorted(between)]
 
 
-def way_back(ours: Operator) -> str:
+def advice_to_go_back(ours: Operator) -> str:
     """A sentence to append when the pin does not come up after its predecessor was removed."""
     if ours.downgraded_from not in ("", ours.pin.csv):
         return f" To undo the downgrade, pin {ours.downgraded_from} again and keep `allowDowngrade` on."
@@ -85,7 +85,7 @@ def _obstacle(ours: Operator) -> str:
         return why
     problem = (
         diagnose.group_problem(ours.namespace.require_groups())
-        or diagnose.wedged(ours.namespace)
+        or diagnose.namespace_wedged(ours.namespace)
         or diagnose.catalog_unavailable(ours)
         or diagnose.not_in_catalog(ours)
         or (None if _is_own_resolution_failure(ours) else diagnose.olm_failure(ours))
@@ -99,7 +99,7 @@ def _obstacle(ours: Operator) -> str:
 
 
 def _is_own_resolution_failure(ours: Operator) -> bool:
-    """It goes with the operator: an upgrade that never finished leaves two CSVs, and a guard its bound."""
+    """True if removing the operator ends the failure: it is due to its two CSVs, or its guard's bound."""
     is_unfinished = len(ours.csvs) > 1 or bool(ours.downgraded_from)
     is_named = any(csv.name in ours.failure.text for csv in ours.csvs)
     is_awaited = any(_needs_our_pin(ours, other) for other in ours.neighbours())
@@ -107,7 +107,7 @@ def _is_own_resolution_failure(ours: Operator) -> bool:
 
 
 def _needs_our_pin(ours: Operator, other: Operator) -> bool:
-    """It was removed for a downgrade, and OLM cannot install it again until we have gone down too."""
+    """True if this neighbour was removed for a downgrade, and can return only once we have gone down."""
     version = ours.pin_version()
     clause = f"bundle {other.pin.csv} requires an operator with package: {ours.package} "
     if other.installed or not (other.downgraded_from and version and clause in ours.failure.text):
@@ -125,7 +125,7 @@ def _unmet_dependency(ours: Operator) -> str:
 
 
 def _dependent_of_a_skipped_pin(ours: Operator) -> str:
-    """OLM takes no dependency from a bundle that its channel skips: the usual cause of a reinstall."""
+    """The obstacle if a CSV requires us: OLM takes no dependency from a bundle that its channel skips."""
     channel = ours.channel()
     # A failure names the Subscription only if a bundle that is not skipped lies in the guard's range.
     is_only_one = not listed_between(ours, ours.installed_version, ours.pin_version())
@@ -143,14 +143,14 @@ def _dependent_of_a_skipped_pin(ours: Operator) -> str:
 
 
 def _unresolvable(ours: Operator, other: Operator) -> str:
-    """OLM's silence proves nothing: it may not have resolved since this neighbour's values changed."""
+    """Why this neighbour would stop resolution. OLM may not have resolved since its values changed."""
     subscription = other.subscription
     # Two upgrades that both hang would otherwise wait for each other, and neither operator runs.
     if other.installed and len(other.csvs) > 1 and not (_is_between_versions(ours) and _goes_back(other)):
         return f"OLM makes no plan in this namespace until {other.installed.name} runs."
-    coming = [csv.name for csv in other.in_flight if csv.name not in (each.name for each in other.csvs)]
-    if other.installed and coming:
-        return f"OLM makes no plan in this namespace until {coming[0]} runs."
+    approved = [csv.name for csv in other.in_flight if csv.name not in (each.name for each in other.csvs)]
+    if other.installed and approved:
+        return f"OLM makes no plan in this namespace until {approved[0]} runs."
     problem = diagnose.not_in_catalog(other, without_olm=True)
     needs_its_csv = subscription.starting_csv and not other.installed
     if problem and (needs_its_csv or problem.reason is not Reason.CSV_NOT_FOUND):
@@ -171,7 +171,7 @@ def _goes_back(other: Operator) -> bool:
 
 
 def _is_half_removed(operator: Operator) -> bool:
-    """A pod was stopped after it had deleted the newer of two CSVs."""
+    """True if a pod was stopped after it had deleted the newer of two CSVs."""
     if not (operator.downgraded_from and operator.is_left_behind):
         return False
     return operator.csvs[0].name == operator.pin.csv or operator.seems_past_pin(operator.csvs[0])
@@ -182,7 +182,7 @@ def _is_between_versions(operator: Operator) -> bool:
 
 
 def _returns_only_with_us(ours: Operator, other: Operator) -> bool:
-    """It is gone already, and gets no plan of its own while we stay. So one plan will install both pins."""
+    """True if this neighbour was removed and can return only in our InstallPlan."""
     is_gone = other.downgraded_from and not (other.installed or other.in_flight or other.differences)
     our_plans = {plan.name for plan, _ in ours.planned}
     has_own_plan = any(
@@ -232,13 +232,13 @@ def _future_blocker(ours: Operator, other: Operator) -> str:
 
 
 def _falls_back_on_its_pin(other: Operator) -> bool:
-    """Undoing an upgrade that has only just begun removes the new CSV alone."""
+    """True if its pin still runs, so that undoing its upgrade removes the new CSV alone."""
     kept = (csv for csv in other.csvs if csv.name == other.pin.csv and not csv.deleting)
     return any(csv.running or other.csvs[0].deleting for csv in kept)
 
 
 def _builds_past_its_guard(other: Operator) -> set[str]:
-    """No range tells the builds of one version apart, so any plan may have one of these."""
+    """The CSVs that it must not move to, and that no range tells from its version."""
     if not other.installed or other.installed.name == other.pin.csv:
         return other.later_builds()
     forbidden_hops = set() if other.pin.hops else other.later_builds() - {other.pin.csv}

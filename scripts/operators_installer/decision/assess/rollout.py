@@ -26,7 +26,7 @@ _ADDED_BY_OLM = {
 
 
 def why_not_running(ours: Operator, csv: Csv) -> State | None:
-    """None if it does run."""
+    """The state of a CSV that OLM calls Succeeded, or None if it really runs."""
     deployments = ours.namespace.snapshot.deployments
     if (unfinished := _unfinished_plan(ours, csv)) or deployments is None:
         return unfinished
@@ -37,11 +37,11 @@ def why_not_running(ours: Operator, csv: Csv) -> State | None:
             return _rolling_out(csv, f"OLM has yet to create Deployment {wanted.name}.")
         if state := _unapplied_config(ours, csv, wanted, found) or _without_pods(ours, csv, wanted, found):
             return state
-    return _restart_to_come(ours, csv)
+    return _awaiting_certificate(ours, csv)
 
 
-def _restart_to_come(ours: Operator, csv: Csv) -> State | None:
-    """An upgrade reuses the webhooks' certificate, whose Secret is then collected along with the old CSV."""
+def _awaiting_certificate(ours: Operator, csv: Csv) -> State | None:
+    """The state while it uses the old CSV's webhook certificate, which is collected along with that CSV."""
     is_recent = len(ours.csvs) > 1 or csv.uid in ours.namespace.snapshot.new_csvs
     if not (csv.borrows_certificate and csv.replaces and is_recent):
         return None
@@ -50,7 +50,7 @@ def _restart_to_come(ours: Operator, csv: Csv) -> State | None:
 
 
 def _unfinished_plan(ours: Operator, csv: Csv) -> State | None:
-    """A plan creates its CSV first, and that may run although one of its CRDs is then refused."""
+    """The state if its plan has steps left: the CSV comes first, and may run though a CRD is refused."""
     newest = next((each for each in ours.planned if each[0].approved and each[1].name == csv.name), None)
     if not newest or newest[0].phase == "Complete" or not newest[1].open_step:
         return None
@@ -132,7 +132,7 @@ def _is_same_entry(actual: Json, wanted: Json) -> bool:
 
 
 def _contains(actual: object, wanted: object) -> bool:
-    """The API server fills in defaults, such as a volume's `defaultMode`."""
+    """True if all that is wanted is there. The API server adds defaults, such as a `defaultMode`."""
     if isinstance(wanted, dict):
         return all(_contains(field(actual, key), each) for key, each in wanted.items())
     if isinstance(wanted, list) and isinstance(actual, list):

@@ -14,12 +14,12 @@ from operators_installer.olm.model import Pin, Snapshot
 
 
 def assess(snapshot: Snapshot, pin: Pin) -> State:
-    """Raises NotReadYet if it needs a catalog or the OperatorGroups, and the snapshot lacks them."""
+    """The pin's state. Raises NotReadYet if that needs a catalog or groups that the snapshot lacks."""
     return assess_in(Namespace(snapshot.with_pin(pin)), pin.subscription)
 
 
 def assess_in(namespace: Namespace, subscription: str) -> State:
-    """The same, for one of the snapshot's own pins."""
+    """The state of one of the snapshot's own pins. Raises NotReadYet likewise."""
     ours = namespace.operators.get(subscription)
     if ours is None or ours.subscription.deleting:
         pin = namespace.pins.get(subscription)

@@ -13,10 +13,10 @@ from operators_installer.olm.model import CatalogKey
 
 
 def warnings_for(ours: Operator, state: State) -> tuple[Notice, ...]:
-    """Those that rest on the catalog are left out until it has been read."""
+    """Its warnings, without those that rest on a catalog that has not been read."""
     found = []
     if state.phase is Phase.RUNNING:
-        found += [*_no_way_on(ours), *_deprecations(ours), *foreign.nothing_holds(ours)]
+        found += [*_obstacles_to_the_next_sync(ours), *_deprecations(ours), *foreign.nothing_holds(ours)]
     if state.pin_approved and ours.pin.hold and ours.has_catalog and (twins := guard.later_twins(ours)):
         message = (
             f"The guard cannot hold back {', '.join(twins)}, equal to the pin in semver. "
@@ -27,7 +27,7 @@ def warnings_for(ours: Operator, state: State) -> tuple[Notice, ...]:
 
 
 def catalogs_for_warnings(namespace: Namespace, states: Mapping[str, State]) -> list[CatalogKey]:
-    """Those that are unread, and that `warnings_for` would use."""
+    """The unread catalogs that `warnings_for` would use."""
     arrived = ((namespace.operators[name], state) for name, state in states.items() if state.pin_approved)
     return [
         ours.subscription.catalog_key
@@ -36,19 +36,21 @@ def catalogs_for_warnings(namespace: Namespace, states: Mapping[str, State]) -> 
     ]
 
 
-def _no_way_on(ours: Operator) -> list[Notice]:
+def _obstacles_to_the_next_sync(ours: Operator) -> list[Notice]:
     """What would stop the next upgrade, or a new install of these values."""
     own = diagnose.catalog_unavailable(ours) or (
         diagnose.not_in_catalog(ours, without_olm=True) if ours.has_catalog else None
     )
     is_named = ours.subscription.name in ours.failure.unsatisfiable
     is_told = own and (own.reason is Reason.CATALOG_UNAVAILABLE or is_named)
-    shared = diagnose.wedged(ours.namespace) or (None if is_told else diagnose.resolution_failure(ours))
+    shared = diagnose.namespace_wedged(ours.namespace) or (
+        None if is_told else diagnose.resolution_failure(ours)
+    )
     return [Notice(each.reason, each.message) for each in (own, shared) if each]
 
 
 def _deprecations(ours: Operator) -> list[Notice]:
-    """The catalog tells sooner than OLM's conditions, which can also be about the version before."""
+    """A notice for each. The catalog comes first: OLM's conditions lag, or are about the version before."""
     channel = ours.channel() if ours.has_catalog else None
     listed = dict(channel.deprecations) if channel else {}
     of_bundle = ours.subscription.complaint("BundleDeprecated")

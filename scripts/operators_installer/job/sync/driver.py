@@ -10,9 +10,9 @@ from operators_installer.decision.act.proposal import Key, Proposal
 from operators_installer.decision.act.schedule import Schedule
 from operators_installer.decision.namespace import Namespace
 from operators_installer.decision.phases import State
-from operators_installer.job.failures import explain
+from operators_installer.job.failures import state_for_error
 from operators_installer.job.observer import Observer
-from operators_installer.job.sync.task import Pod
+from operators_installer.job.sync.task import PodContext
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.resources import Write
 from operators_installer.olm.model import Guard
@@ -23,15 +23,15 @@ def _is_lost_race(error: ApiError) -> bool:
     return error.status == 409 or (error.status == 404 and error.verb == "patch")
 
 
-class Setback(NamedTuple):
-    """A write that failed. No watch tells when it may work, so it is tried again after a pause."""
+class Backoff(NamedTuple):
+    """The pause after a failed request, as no watch tells when it may work again."""
 
     error: ApiError
     pause: float
     until: float
 
     @classmethod
-    def after(cls, error: ApiError, earlier: Setback | None, now: float) -> Setback:
+    def after(cls, error: ApiError, earlier: Backoff | None, now: float) -> Backoff:
         longest = 2 if error.transient or _is_lost_race(error) else 15
         pause = max(min((earlier.pause if earlier else 0) * 2 + 0.05, longest), error.retry_after)
         return cls(error, pause, now + pause)
@@ -43,26 +43,26 @@ class Driver:
         observer: Observer,
         schedule: Schedule,
         served: list[str],
-        pod: Pod,
+        pod: PodContext,
         announce: Callable[[Proposal], None],
     ) -> None:
         self._observer, self._schedule, self._served, self._announce = observer, schedule, served, announce
         self._pod, self._clock = pod, pod.clock
-        self._setbacks: dict[Key, Setback] = {}
+        self._backoffs: dict[Key, Backoff] = {}
         # Kept until the guard is seen at rest, as a write may have landed without our hearing of it.
         self._lifts: dict[str, Guard] = {}
 
     def propose(self, proposals: list[Proposal]) -> None:
         self._schedule.propose(proposals, self._clock.now())
         keys = {each.key for each in proposals}
-        self._setbacks = {key: each for key, each in self._setbacks.items() if key in keys}
+        self._backoffs = {key: each for key, each in self._backoffs.items() if key in keys}
 
-    def setback(self, subscription: str) -> State | None:
-        """A race that is lost now and then is no news."""
+    def write_failure(self, subscription: str) -> State | None:
+        """The state to show while one of its writes fails. A race that is lost now and then is no news."""
         for each in self._schedule.proposals:
-            setback = self._setbacks.get(each.key) if each.subscription == subscription else None
-            if setback and not (_is_lost_race(setback.error) and setback.pause < 1):
-                return explain(setback.error)
+            backoff = self._backoffs.get(each.key) if each.subscription == subscription else None
+            if backoff and not (_is_lost_race(backoff.error) and backoff.pause < 1):
+                return state_for_error(backoff.error)
         return None
 
     def make(self, batch: list[Proposal]) -> None:
@@ -117,19 +117,19 @@ class Driver:
         if isinstance(action, SetGuard) and action.is_lift:
             self._lifts[proposal.subscription] = action.guard
         # Told first, as a pod that is killed just after it could never tell.
-        if isinstance(action, RemoveCsvs) and key not in self._setbacks:
+        if isinstance(action, RemoveCsvs) and key not in self._backoffs:
             self._announce(proposal)
         try:
             for write in [] if action in done else action.writes():
                 self._observer.write(write)
         except ApiError as error:
-            self._setbacks[key] = Setback.after(error, self._setbacks.get(key), self._clock.now())
-            self._schedule.postpone(proposal, self._setbacks[key].until)
+            self._backoffs[key] = Backoff.after(error, self._backoffs.get(key), self._clock.now())
+            self._schedule.postpone(proposal, self._backoffs[key].until)
             return False
         if isinstance(action, RestGuard) or (isinstance(action, SetGuard) and not action.is_lift):
             self._lifts.pop(proposal.subscription, None)
         done.append(action)
-        self._setbacks.pop(key, None)
+        self._backoffs.pop(key, None)
         self._schedule.note_made(proposal, self._clock.now())
         return True
 

@@ -14,7 +14,7 @@ from operators_installer.job.signals import Terminated
 from operators_installer.job.summary import Result, conclude, exit_code
 from operators_installer.job.sync.namespace import NamespaceWork
 from operators_installer.job.sync.report import Reporter
-from operators_installer.job.sync.task import Pod, Task
+from operators_installer.job.sync.task import PodContext, Task
 from operators_installer.kube.api import ApiError
 
 # How long a state must last to be put on the Subscription. Each write there makes OLM resolve again.
@@ -26,10 +26,12 @@ _GUARD_REMOVAL_SECONDS = 5
 _SIGTERM_SECONDS = 1.2
 
 
-class Reconciler:
-    def __init__(self, pod: Pod, namespaces: list[NamespaceWork]) -> None:
+class SyncLoop:
+    def __init__(self, pod: PodContext, namespaces: list[NamespaceWork]) -> None:
         self._pod, self._clock, self._namespaces = pod, pod.clock, namespaces
-        self._parts = [(work, task, work.reporters[task.name]) for work in namespaces for task in work.tasks]
+        self._operators = [
+            (work, task, work.reporters[task.name]) for work in namespaces for task in work.tasks
+        ]
         self._has_waited = False
 
     def run(self) -> Exit:
@@ -58,15 +60,15 @@ class Reconciler:
                 work.advance()
             now, have_ended = (
                 self._clock.now(),
-                all(task.is_done or task.ending for _, task, _ in self._parts),
+                all(task.is_done or task.ending for _, task, _ in self._operators),
             )
             leave_at = min(leave_at, now + _GUARD_REMOVAL_SECONDS) if have_ended else math.inf
-            may_leave = now >= leave_at or not any(work.owes_a_wake for work in self._namespaces)
+            may_leave = now >= leave_at or not any(work.must_wake_olm for work in self._namespaces)
             if have_ended and may_leave and all([work.confirm_ending() for work in self._namespaces]):
                 return
-            for _, task, _ in self._parts:
-                task.log_news()
-            reports_due = [self._report(task, reporter) for _, task, reporter in self._parts]
+            for _, task, _ in self._operators:
+                task.log_changes()
+            reports_due = [self._report(task, reporter) for _, task, reporter in self._operators]
             self._wait(min(leave_at, *reports_due, *(work.next_due for work in self._namespaces)))
 
     def _report(self, task: Task, reporter: Reporter) -> float:
@@ -91,10 +93,10 @@ class Reconciler:
             seconds = 0
         # A report that lost a race leaves a list to be made, and no watch runs until then.
         unlisted = (
-            mirror.must_list
+            cache.must_list
             for work in self._namespaces
             if not work.is_paused
-            for mirror in work.observer.mirrors.values()
+            for cache in work.observer.caches.values()
         )
         wait_for_a_change([work.observer for work in self._namespaces], 0 if any(unlisted) else seconds)
         for work in self._namespaces:
@@ -106,21 +108,21 @@ class Reconciler:
 
     def _leave_in_a_hurry(self) -> None:
         self._leave()
-        for _, task, reporter in self._parts:
+        for _, task, reporter in self._operators:
             if not task.is_done:
                 reporter.publish()
 
     def _mark_synced(self) -> None:
         """Under Helm no verifier follows an approver that has given up."""
-        code = exit_code([task.code for _, task, _ in self._parts])
+        code = exit_code([task.code for _, task, _ in self._operators])
         ends_the_sync = code is Exit.GAVE_UP or (code is Exit.DONE and self._pod.is_verifier)
         if self._pod.marks_synced and ends_the_sync:
-            for _, _, reporter in self._parts:
+            for _, _, reporter in self._operators:
                 reporter.mark_synced()
 
     def _report_last(self) -> None:
         stay = 0.0
-        for work, task, reporter in self._parts:
+        for work, task, reporter in self._operators:
             if not (task.is_done or task.pin.manual):
                 reporter.warn_of_automatic()
             elif not task.is_done:
@@ -131,7 +133,7 @@ class Reconciler:
         self._see_reports_stay(stay)
 
     def _stay_for_a_success(self, work: NamespaceWork, reporter: Reporter) -> float:
-        """OLM resolves when an operator has come up or its values have changed, and later on it is quiet."""
+        """Seconds to watch the report for. OLM resolves just after a change, and later on it is quiet."""
         subscription = reporter.subscription()
         if not subscription or _is_idle(work):
             return 0
@@ -140,10 +142,10 @@ class Reconciler:
         return min(_STAY_SECONDS - age, _STAY_SECONDS)
 
     def _see_reports_stay(self, seconds: float) -> None:
-        job_ends = max(task.budget.hard_end for _, task, _ in self._parts)
+        job_ends = max(task.budget.hard_end for _, task, _ in self._operators)
         latest, until = min(self._clock.now() + _STAY_AT_MOST, job_ends - 2), self._clock.now() + seconds
         watched = [
-            part for part in self._parts if not part[1].is_done or part[1].state.phase is Phase.RUNNING
+            part for part in self._operators if not part[1].is_done or part[1].state.phase is Phase.RUNNING
         ]
         with suppress(ApiError):
             while (left := min(until, latest) - self._clock.now()) > 0:
@@ -157,7 +159,7 @@ class Reconciler:
 
     def _conclude(self, why: str = "") -> Exit:
         results = []
-        for _, task, reporter in self._parts:
+        for _, task, reporter in self._operators:
             reason, message = reporter.diagnosis()
             ending = task.ending.why if task.ending and (task.gave_up or not why) else why
             results.append(
@@ -167,5 +169,5 @@ class Reconciler:
 
 
 def _is_idle(work: NamespaceWork) -> bool:
-    """OLM resolves nothing while every Subscription waits on a plan."""
+    """True if every Subscription waits on a plan, since OLM then resolves nothing."""
     return {each.state for each in work.observer.snapshot().subscriptions} == {"UpgradePending"}

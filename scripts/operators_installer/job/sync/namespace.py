@@ -13,12 +13,12 @@ from operators_installer.decision.pacing import UPDATE_GRACE
 from operators_installer.decision.phases import Phase, Stage, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.job.budget import Ending
-from operators_installer.job.failures import explain
+from operators_installer.job.failures import state_for_error
 from operators_installer.job.observer import Observer
-from operators_installer.job.runs import Superseded
-from operators_installer.job.sync.driver import Driver, Setback
+from operators_installer.job.run_list import Superseded
+from operators_installer.job.sync.driver import Backoff, Driver
 from operators_installer.job.sync.report import Reporter
-from operators_installer.job.sync.task import HOPELESS, Pod, Task
+from operators_installer.job.sync.task import HOPELESS, PodContext, Task
 from operators_installer.kube.api import ApiError
 from operators_installer.olm import names
 from operators_installer.olm.model import Snapshot
@@ -27,7 +27,7 @@ from operators_installer.olm.writes import Approve
 
 # While nothing changes: when lookups are read again, and when the watches are checked by a list.
 _FIRST_LOOKUP, _RELIST, _LOOKUP_INTERVAL = 4, 20, 60
-_TIDYING = State(
+_SETTLING_AT_THE_PIN = State(
     Phase.AWAITING_GUARD,
     Reason.WAITING_FOR_GUARD,
     "Bringing the Subscription to rest at the pin. "
@@ -36,26 +36,26 @@ _TIDYING = State(
 
 
 class NamespaceWork:
-    def __init__(self, pod: Pod, observer: Observer, tasks: list[Task]) -> None:
+    def __init__(self, pod: PodContext, observer: Observer, tasks: list[Task]) -> None:
         self._pod, self._clock, self.observer, self.tasks = pod, pod.clock, observer, tasks
         self.reporters = {task.name: Reporter(pod, observer, task) for task in tasks}
         self._schedule = Schedule()
         self._driver = Driver(observer, self._schedule, [task.name for task in tasks], pod, self._announce)
         self._turns = Turns(tasks)
         self._proposed_for: tuple[Snapshot, dict[str, State]] | None = None
-        self._setback: Setback | None = None
+        self._backoff: Backoff | None = None
         self._grace_ends = pod.clock.now() + UPDATE_GRACE
         self._looked_again = -math.inf
         self._refused_watches: set[str] = set()
 
     @property
     def is_paused(self) -> bool:
-        """After a failed read. The watches may be down too, so they are not started again meanwhile."""
-        return self._setback is not None
+        """True after a failed read. The watches may be down too, so they are not started meanwhile."""
+        return self._backoff is not None
 
     @property
-    def owes_a_wake(self) -> bool:
-        """A deleted guard holds until OLM has resolved without it, which it does only when woken."""
+    def must_wake_olm(self) -> bool:
+        """True while a deleted guard holds: until OLM has been woken, and has resolved without it."""
         served = filter(None, (self.observer.snapshot().subscription(task.name) for task in self.tasks))
         wakes = (each.annotations.get(names.WAKE, "") for each in served)
         return not self._pod.is_verifier and any(each.endswith(names.REMOVING_GUARD) for each in wakes)
@@ -63,10 +63,10 @@ class NamespaceWork:
     @property
     def next_due(self) -> float:
         now = self._clock.now()
-        if self._setback:
-            return min([self._setback.until, *(task.tick_at for task in self._open_tasks())])
+        if self._backoff:
+            return min([self._backoff.until, *(task.tick_at for task in self._open_tasks())])
         timers = [
-            self._schedule.next_due(self._pod.last_news),
+            self._schedule.next_due(self._pod.last_activity),
             self._look_again_at()[0],
             *self._turns.next_due(now),
         ]
@@ -76,13 +76,13 @@ class NamespaceWork:
 
     def advance(self) -> None:
         """Returns when only waiting is left."""
-        if not self._setback or self._clock.now() >= self._setback.until:
+        if not self._backoff or self._clock.now() >= self._backoff.until:
             try:
                 self._work()
-                self._setback = None
+                self._backoff = None
             except ApiError as error:
                 self._pause(error, self.tasks if isinstance(error, Superseded) else self._open_tasks())
-        if self._setback:
+        if self._backoff:
             self._end(self._hopeless() or self._out_of_time())
 
     def confirm_ending(self) -> bool:
@@ -114,15 +114,15 @@ class NamespaceWork:
                     )
 
     def _pause(self, error: ApiError, tasks: list[Task]) -> None:
-        self._setback = Setback.after(error, self._setback, self._clock.now())
-        self.observer.distrust()
+        self._backoff = Backoff.after(error, self._backoff, self._clock.now())
+        self.observer.request_relist()
         for task in tasks:
-            task.update(explain(error))
+            task.update(state_for_error(error))
 
     def _work(self) -> None:
         due, relist = self._look_again_at()
         # Also while there is nothing to write, so that a superseded Job ends.
-        if self._setback or (self._clock.now() >= due and self._looked_again > -math.inf):
+        if self._backoff or (self._clock.now() >= due and self._looked_again > -math.inf):
             self.observer.confirm_run()
         if self._clock.now() >= due:
             self._looked_again = self._clock.now()
@@ -131,7 +131,7 @@ class NamespaceWork:
             self._observe()
             # A refusal comes before any action, as putting its guard to rest removes the evidence.
             endings = self._hopeless()
-            if not endings and (batch := self._schedule.due(self._clock.now(), self._pod.last_news)):
+            if not endings and (batch := self._schedule.due(self._clock.now(), self._pod.last_activity)):
                 if not self._must_confirm(batch[0]):
                     self._driver.make(batch)
                 continue
@@ -161,8 +161,8 @@ class NamespaceWork:
                 and not (self._pod.is_verifier or namespace.operators[task.name].has_lost_its_plan)
             )
             if is_done and self._schedule.wants(task.name):
-                state, is_done = _TIDYING, False
-            task.update(self._driver.setback(task.name) or state, is_done)
+                state, is_done = _SETTLING_AT_THE_PIN, False
+            task.update(self._driver.write_failure(task.name) or state, is_done)
 
     def _propose(self, states: dict[str, State]) -> None:
         if self._proposed_for != (self.observer.snapshot(), states):
@@ -172,7 +172,7 @@ class NamespaceWork:
             self._proposed_for = self.observer.snapshot(), states
 
     def _while_updating(self, namespace: Namespace) -> dict[str, State]:
-        """At first, a Subscription of another run is taken for one that the release has yet to update."""
+        """AWAITING_UPDATE for all if, at first, a Subscription differs and is of another run. Else empty."""
         if self._clock.now() >= self._grace_ends:
             return {}
         present = [
@@ -217,17 +217,17 @@ class NamespaceWork:
                 self.reporters[task.name].mark_refusal()
 
     def _must_confirm(self, proposal: Proposal) -> bool:
-        """Nothing is changed on the word of a watch alone: a pin may have moved a moment ago."""
+        """True if things must be read again first. A watch may not know of a pin that has just moved."""
         if proposal.cause.pace.delay:
             return self._read_again(relist=True)
         if not isinstance(proposal.action, Approve):
-            return self.observer.distrust()
+            return self.observer.request_relist()
         snapshot = self.observer.snapshot()
         unseen = {each.installed_csv for each in snapshot.subscriptions} - {
             "",
             *(csv.name for csv in snapshot.csvs),
         }
-        return self.observer.distrust(SUBSCRIPTIONS, *([CSVS] if unseen else []))
+        return self.observer.request_relist(SUBSCRIPTIONS, *([CSVS] if unseen else []))
 
     def _look_again_at(self) -> tuple[float, bool]:
         """When, and whether to list too."""
@@ -240,11 +240,12 @@ class NamespaceWork:
     def _read_again(self, relist: bool) -> bool:
         """Returns whether anything had not just been read."""
         snapshot = self.observer.snapshot()
-        is_doubted = relist and self.observer.distrust()
+        must_relist = relist and self.observer.request_relist()
         waiting = [task.name for task in self._open_tasks() if task.state.phase.rereads]
         keys = {each.catalog_key for key, each in snapshot.subscriptions_by_key().items() if key in waiting}
         return (
-            self.observer.look_up(Lookups(frozenset(keys & set(snapshot.catalogs)), bool(keys))) or is_doubted
+            self.observer.look_up(Lookups(frozenset(keys & set(snapshot.catalogs)), bool(keys)))
+            or must_relist
         )
 
     def _announce(self, proposal: Proposal) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from operators_installer.decision.namespace import differences
 from operators_installer.decision.phases import Phase, State
 from operators_installer.job.observer import Observer
-from operators_installer.job.sync.task import Pod, Task
-from operators_installer.job.writer import Writer
+from operators_installer.job.sync.task import PodContext, Task
+from operators_installer.job.writer import ReportWriter
 from operators_installer.olm import names
 from operators_installer.olm.condition import PinnedCondition, read_pinned
 from operators_installer.olm.model import Subscription
@@ -33,9 +33,9 @@ def yields_to(stored: PinnedCondition, state: State, pin: str, gave_up: bool, is
 class Reporter:
     """Writes for one operator. An Automatic one gets Events alone."""
 
-    def __init__(self, pod: Pod, observer: Observer, task: Task) -> None:
+    def __init__(self, pod: PodContext, observer: Observer, task: Task) -> None:
         self._pod, self._observer, self._task = pod, observer, task
-        self._writer = Writer(observer, pod.clock, task.log)
+        self._writer = ReportWriter(observer, pod.clock, task.log)
         self._announced: set[tuple[str, str]] = set()
 
     def subscription(self) -> Subscription | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from operators_installer.decision.act.turns import Tracked
-from operators_installer.decision.assess import reached
+from operators_installer.decision.assess import activity
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.pacing import AUTOMATIC_BLOCKED
 from operators_installer.decision.phases import Phase, State, stuck
@@ -22,24 +22,24 @@ HOPELESS = Ending(Exit.GAVE_UP, "Waiting cannot help.")
 _OVERTIME_CHECK = 2
 
 
-class Pod(NamedTuple):
+class PodContext(NamedTuple):
     """What all tasks of a Job share."""
 
     is_verifier: bool
     clock: Clock
     output: Output
-    news: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
+    activity: list[tuple[float, Task]]  # when OLM was seen to work, and for whom
     marks_synced: bool
     release: str  # NAMESPACE/NAME
     run: str
 
     @property
-    def last_news(self) -> float:
-        return self.news[-1][0] if self.news else -math.inf
+    def last_activity(self) -> float:
+        return self.activity[-1][0] if self.activity else -math.inf
 
 
 class Task(Tracked):
-    def __init__(self, pod: Pod, entry: PinEntry, new_budget: Callable[[], Budget]) -> None:
+    def __init__(self, pod: PodContext, entry: PinEntry, new_budget: Callable[[], Budget]) -> None:
         self._pod, self._new_budget = pod, new_budget
         self.pin, self.label = entry.pin, entry.label
         self.budget = new_budget()
@@ -51,7 +51,7 @@ class Task(Tracked):
         self._progress: set[str] | None = None
         self._signs: set[str] = set()
         self._has_progressed = False
-        self._news_seen = 0
+        self._activity_seen = 0
         self._attempt = ""
         self._logged_attempt = self._logged_text = ""
 
@@ -75,11 +75,11 @@ class Task(Tracked):
 
     @property
     def quiet_since(self) -> float:
-        return max(self.since, self._pod.last_news)
+        return max(self.since, self._pod.last_activity)
 
     @property
     def shown(self) -> State:
-        """Every healthy upgrade begins with no offer, so that is not called a problem until it has lasted."""
+        """The state to report. Every upgrade begins with no offer, so that is no problem until it lasts."""
         if self.state.phase is Phase.NO_OFFER and self.ending not in (HOPELESS, ONLY_A_WARNING):
             message = "Waiting for OLM to plan the upgrade. So far it finds none from the installed version."
             return State(Phase.AWAITING_UPGRADE_PLAN, Reason.WAITING_FOR_PLAN, message)
@@ -102,22 +102,22 @@ class Task(Tracked):
         self.ending, self.gave_up = ending, ending.code is Exit.GAVE_UP
 
     def note_progress(self, operator: Operator) -> bool:
-        progress, signs = reached.progress_of(operator), reached.signs_of_work(operator)
+        progress, signs = activity.progress_of(operator), activity.signs_of_work(operator)
         is_first_look, known = self._progress is None, self._progress or set()
         has_progressed = not is_first_look and not progress <= known
         if has_progressed or not (is_first_look or signs <= self._signs):
-            self._pod.news.append((self._pod.clock.now(), self))
+            self._pod.activity.append((self._pod.clock.now(), self))
         self._progress, self._signs = known | progress, self._signs | signs
         self._has_progressed = self._has_progressed or has_progressed
         return has_progressed
 
     def tick(self) -> Tick:
-        """An operator that only waits its turn loses no patience while OLM works for the others."""
+        """The budget's answer. One that only waits its turn loses no time while OLM works for others."""
         if self.is_superseded:  # it must not end in a way that starts another pod, or that succeeds
             self.tick_at = self.hopeless_at
             return Tick(self.tick_at)
-        news, self._news_seen = self._pod.news[self._news_seen :], len(self._pod.news)
-        is_queued = not self.shown.is_problem and any(task is not self for _, task in news)
+        recent, self._activity_seen = self._pod.activity[self._activity_seen :], len(self._pod.activity)
+        is_queued = not self.shown.is_problem and any(task is not self for _, task in recent)
         progressed, self._has_progressed = self._has_progressed or is_queued, False
         now = self._pod.clock.now()
         tick = self.budget.tick(now, self.shown.under_way, progressed)
@@ -125,7 +125,7 @@ class Task(Tracked):
         self._attempt = tick.attempt or self._attempt
         return tick
 
-    def log_news(self) -> None:
+    def log_changes(self) -> None:
         ending = f" {self.ending.why}" if self.ending and self.gave_up else ""
         text = f"{self.shown.reason}: {self.shown.message}{ending}"
         attempt, self._attempt = self._attempt if self.is_open else "", ""

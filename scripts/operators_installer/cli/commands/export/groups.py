@@ -13,7 +13,7 @@ from operators_installer.kube.resources import Json
 def export_groups(
     groups: list[Json], of_a_release: Collection[Key], warn: Callable[[str], None]
 ) -> dict[Key, Json]:
-    """One of a release is never left out, since that would delete it."""
+    """The entries of `operatorGroups`. One of a release is never left out, since that would delete it."""
     entries = {}
     for raw in groups:
         (home, name), spec = place_of(raw), raw.get("spec") or {}

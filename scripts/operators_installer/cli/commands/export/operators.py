@@ -38,8 +38,8 @@ def export_operators(
         if subscription.deleting:
             operator = None
             notes += [] if place in recorded else ["is left out: it is being deleted."]
-        elif maker := _maker(raw, subscription, recorded.get(place)):
-            operator = _child(subscription, maker, notes)
+        elif why := _why_a_child(raw, subscription, recorded.get(place)):
+            operator = _child(subscription, why, notes)
         else:
             operator = _operator(raw, subscription, pin_automatic, notes)
         if operator and not is_foreign(operator) and subscription.name != subscription.package:
@@ -78,7 +78,7 @@ def _csvs(reader: Reader, namespace: str, warn: Callable[[str], None]) -> dict[s
 
 
 def _as_installed(subscription: Subscription, csvs: list[Csv]) -> Subscription:
-    """`installedCSV` lags an upgrade by seconds, and a pin below the real CSV would be a downgrade."""
+    """It with the CSV that is really there. `installedCSV` lags, and a lower pin would be a downgrade."""
     namespace = Namespace(Snapshot((subscription,), (), tuple(csvs), {}, None))
     newest = Operator(namespace, subscription).installed
     return subscription._replace(installed_csv=newest.name) if newest else subscription
@@ -122,8 +122,8 @@ def _operator(raw: Json, subscription: Subscription, pin_automatic: bool, notes:
     }
 
 
-def _maker(raw: Json, subscription: Subscription, recorded: Json | None) -> str:
-    """Who would make the Subscription again, or undo the chart's changes to it."""
+def _why_a_child(raw: Json, subscription: Subscription, recorded: Json | None) -> str:
+    """Why it is a child, if it is: who would make it again, or undo the chart's changes to it."""
     if recorded is not None:
         return "its release pins it that way" if is_foreign(recorded) else ""
     if is_from_the_chart(raw) and not subscription.declared_pin().foreign:
@@ -137,14 +137,14 @@ def _maker(raw: Json, subscription: Subscription, recorded: Json | None) -> str:
     return "it is pinned that way already" if subscription.declared_pin().foreign else ""
 
 
-def _child(subscription: Subscription, maker: str, notes: list[str]) -> Json | None:
+def _child(subscription: Subscription, why: str, notes: list[str]) -> Json | None:
     stated = subscription.declared_pin()
     csv = subscription.installed_csv or stated.csv or subscription.current_csv
     if not csv:
         notes.append("is left out: nothing is installed or offered, so there is nothing to pin.")
         return None
     advice = "" if stated.hold else " Set `holdAtPin` on it, or its next upgrade will block its neighbours'."
-    notes.append(f"gets `createSubscription: false`, as {maker}.{advice}")
+    notes.append(f"gets `createSubscription: false`, as {why}.{advice}")
     identity = {"name": subscription.package, "namespace": subscription.namespace}
     return {**identity, "createSubscription": False, "csv": csv, **_rules(subscription)}
 

@@ -55,7 +55,7 @@ class Expected:
                     continue
                 if key not in (subscribed if pin.foreign else present) and key not in self._listed_by:
                     self.missing[key[0]].append(
-                        Missing(subscription, _standing(release.newest, subscription))
+                        Missing(subscription, _health_of_missing(release.newest, subscription))
                     )
                 if pin.foreign and not _is_pending(release.newest):
                     self.childrens_pins[key] = pin.csv
@@ -69,7 +69,7 @@ class Expected:
         is_ours = is_from_the_chart(subscription) or (release and release.newest.is_of_the_chart)
         return release if is_ours else None
 
-    def doubts(self, is_check: bool) -> Iterator[str]:
+    def read_warnings(self, is_check: bool) -> Iterator[str]:
         """What could not be read."""
         unread: list[ReleaseKey] = sorted(
             each for each in self._marked if each and each not in self._releases.found
@@ -115,7 +115,7 @@ def _is_pending(revision: Revision) -> bool:
     return revision.status.startswith("pending")
 
 
-def _standing(revision: Revision, subscription: Subscription) -> Health:
+def _health_of_missing(revision: Revision, subscription: Subscription) -> Health:
     lead = f"Helm release {revision.release} lists this operator, and it has no Subscription."
     if _is_pending(revision):
         message = f"{lead} The release is {revision.status}."

@@ -30,7 +30,7 @@ class Health(NamedTuple):
 
 
 def pin_of(operator: Operator) -> str:
-    """As the Subscription states it, whatever the values say."""
+    """The pin as the Subscription states it, whatever the values say."""
     stated = operator.subscription.declared_pin()
     return stated.csv if stated.manual else ""
 
@@ -43,12 +43,12 @@ def state_of(operator: Operator) -> State:
     if pin_of(operator):
         return assess(operator.namespace.snapshot, operator.pin)
     if operator.subscription.manual or names.APPROVES not in operator.subscription.annotations:
-        return _unpinned(operator)
+        return _assess_unpinned(operator)
     # An upgrade that waits for the next sync is no fault of a running operator.
     state = assess(operator.namespace.snapshot, operator.pin._replace(catch_up=False))
     if state.phase is not Phase.UNPINNED:
         return state
-    own = _unpinned(operator, heeds_plans=False)
+    own = _assess_unpinned(operator, heeds_plans=False)
     waiting = () if operator.subscription.declared_pin().catch_up else state.warnings
     return own._replace(warnings=(*own.warnings, *waiting))
 
@@ -56,7 +56,7 @@ def state_of(operator: Operator) -> State:
 def health_of(operator: Operator, state: State) -> Health:
     if state.phase is Phase.RUNNING:
         return Health("Ready", state.reason.value if pin_of(operator) else NOT_PINNED, state.message)
-    health = _unfinished(operator, state)
+    health = _health_unless_running(operator, state)
     if not has_drifted(operator, state):
         return health
     drift = drift_in(operator.namespace, operator.name, state)
@@ -75,11 +75,11 @@ def has_drifted(operator: Operator, state: State) -> bool:
     return (had_arrived and report.pin == operator.pin.csv) or state.reason is Reason.VERSION_MISMATCH
 
 
-def _unfinished(operator: Operator, state: State) -> Health:
+def _health_unless_running(operator: Operator, state: State) -> Health:
     if state.phase is Phase.APPROVABLE and not has_jobs(operator.subscription):
         message = f"InstallPlan {state.subject} waits for approval. {_NOBODY_APPROVES}"
         return Health("Blocked", state.reason.value, message)
-    reason, said = _last_job(operator, state)
+    reason, said = _last_jobs_failure(operator, state)
     if state.phase.gives_up_after < NEVER and state.reason is not Reason.NO_UPGRADE_PATH:
         word = "Refused"
     else:
@@ -90,7 +90,7 @@ def _unfinished(operator: Operator, state: State) -> Health:
     return Health(word, reason if knew_more else state.reason.value, state.message + said)
 
 
-def _last_job(operator: Operator, state: State) -> Notice:
+def _last_jobs_failure(operator: Operator, state: State) -> Notice:
     """Why a Job failed on this pin, as a sentence to append. NoUpgradePath shows only while one runs."""
     report, pin = read_pinned(operator.subscription), pin_of(operator)
     reason = report.reason
@@ -107,8 +107,8 @@ def _last_job(operator: Operator, state: State) -> Notice:
     return Notice(reason, "" if reason == state.reason else f" The last Job said {reason}: {message}")
 
 
-def _unpinned(operator: Operator, heeds_plans: bool = True) -> State:
-    """With no pin there is no decision, but the Jobs' diagnoses still apply."""
+def _assess_unpinned(operator: Operator, heeds_plans: bool = True) -> State:
+    """The state of an operator with no pin, from the Jobs' diagnoses."""
     subscription, installed = operator.subscription, operator.installed
     if installed and not installed.running:
         return diagnose.csv_not_running(installed)

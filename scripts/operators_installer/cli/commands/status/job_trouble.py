@@ -18,12 +18,12 @@ _IMAGE_KEY = "`installPlanApproverAndVerifyJobsImage`"
 _SECRET_KEY = "`installPlanApproverAndVerifyJobsImagePullSecret`"
 
 
-def is_of_interest(job: Json) -> bool:
+def may_be_in_trouble(job: Json) -> bool:
     return _ending(job) in ("", "DeadlineExceeded")
 
 
 def job_trouble(job: Json, pods: list[Json], events: list[Json], now: datetime) -> Notice | None:
-    """`pods` and the Warning `events` may be anybody's."""
+    """Why its pod is missing or stuck, if it is. `pods` and the Warning `events` may be anybody's."""
     name, uid = f"Job {text(job, 'metadata', 'namespace')}/{_name(job)}", text(job, "metadata", "uid")
     own = [
         pod
@@ -31,11 +31,11 @@ def job_trouble(job: Json, pods: list[Json], events: list[Json], now: datetime) 
         if any(each.get("uid") == uid for each in objects(pod, "metadata", "ownerReferences"))
     ]
     newest_pod = max(map(_created, own), default="")
-    refusal = _last_words(
+    refusal = _last_message(
         [
             each
-            for each in _about(job, events)
-            if each.get("reason") == "FailedCreate" and _seen(each) >= newest_pod
+            for each in _events_about(job, events)
+            if each.get("reason") == "FailedCreate" and _last_seen(each) >= newest_pod
         ]
     )
     if _ending(job):
@@ -50,7 +50,7 @@ def job_trouble(job: Json, pods: list[Json], events: list[Json], now: datetime) 
         subject = f"Pod {_name(pod)} of {name}"
         if why := _why_pending(pod, events):
             return Notice(CANNOT_START, f"{subject} cannot start.{why}")
-        if sidecars := _outliving(job, pod):
+        if sidecars := _running_sidecars(job, pod):
             return Notice(
                 CANNOT_END,
                 f"{subject} has done its work, but the injected container {', '.join(sidecars)} keeps "
@@ -68,7 +68,7 @@ def _ending(job: Json) -> str:
 
 
 def _out_of_time(name: str, job: Json, refusal: str, events: list[Json]) -> Notice | None:
-    """The deadline deletes the pods, so only Events are left."""
+    """Why it reached its deadline, by Events alone, as the deadline deletes the pods."""
     if refusal and not number(job, "status", "failed"):
         return Notice(NO_POD, f"{name} ran out of time with no pod.{_says(refusal)}{_creation_fix(refusal)}")
     prefix = f"{_name(job)}-"[:58]  # as Kubernetes names a Job's pods
@@ -78,9 +78,9 @@ def _out_of_time(name: str, job: Json, refusal: str, events: list[Json]) -> Noti
         if text(each, "metadata", "namespace") == text(job, "metadata", "namespace")
         and text(each, "involvedObject", "name").startswith(prefix)
         and text(each, "involvedObject", "kind") == "Pod"
-        and _seen(each) >= _created(job)
+        and _last_seen(each) >= _created(job)
     ]
-    if words := _last_words(of_its_pods):
+    if words := _last_message(of_its_pods):
         return Notice(CANNOT_START, f"{name} ran out of time, after a warning about its pod.{_says(words)}")
     return None
 
@@ -101,7 +101,7 @@ def _why_pending(pod: Json, events: list[Json]) -> str:
         if (each.get("type"), each.get("status")) == ("PodScheduled", "False"):
             fix = "Check `nodeSelector`, `affinity`, `resources` and the Jobs' tolerations."
             return f"{_says(text(each, 'message') or text(each, 'reason'))} {fix}"
-    warnings = _last_words(_about(pod, events))
+    warnings = _last_message(_events_about(pod, events))
     for each in (
         *objects(pod, "status", "initContainerStatuses"),
         *objects(pod, "status", "containerStatuses"),
@@ -113,7 +113,9 @@ def _why_pending(pod: Json, events: list[Json]) -> str:
             return _says(f"{reason}: {message}")
     # A pod that has found its node since keeps the scheduler's warnings.
     return _says(
-        _last_words([each for each in _about(pod, events) if each.get("reason") != "FailedScheduling"])
+        _last_message(
+            [each for each in _events_about(pod, events) if each.get("reason") != "FailedScheduling"]
+        )
     )
 
 
@@ -126,7 +128,7 @@ def _pull_fix(pod: Json, image: str) -> str:
     return f" Mirror the image, or correct {_IMAGE_KEY} or {_SECRET_KEY}."
 
 
-def _outliving(job: Json, pod: Json) -> list[str]:
+def _running_sidecars(job: Json, pod: Json) -> list[str]:
     ours = {text(each, "name") for each in objects(job, "spec", "template", "spec", "containers")}
     states = {
         text(each, "name"): each.get("state") or {} for each in objects(pod, "status", "containerStatuses")
@@ -136,17 +138,17 @@ def _outliving(job: Json, pod: Json) -> list[str]:
     return [name for name, state in states.items() if "running" in state]
 
 
-def _about(raw: Json, events: list[Json]) -> list[Json]:
+def _events_about(raw: Json, events: list[Json]) -> list[Json]:
     return [each for each in events if text(each, "involvedObject", "uid") == text(raw, "metadata", "uid")]
 
 
-def _last_words(events: list[Json]) -> str:
-    """After a failure's cause, the kubelet sends bare reminders such as "Error: ImagePullBackOff"."""
+def _last_message(events: list[Json]) -> str:
+    """The newest message, but for the kubelet's bare reminders such as "Error: ImagePullBackOff"."""
     telling = [each for each in events if text(each, "message").removeprefix("Error: ") not in _PULL_FAILURES]
-    return text(max(telling, key=_seen, default=None), "message")
+    return text(max(telling, key=_last_seen, default=None), "message")
 
 
-def _seen(event: Json) -> str:
+def _last_seen(event: Json) -> str:
     return text(event, "lastTimestamp") or text(event, "series", "lastObservedTime") or _created(event)
 
 

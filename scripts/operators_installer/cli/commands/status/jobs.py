@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime, timezone
 
 from operators_installer.cli.cluster.reader import Reader
-from operators_installer.cli.commands.status.job_trouble import is_of_interest, job_trouble
+from operators_installer.cli.commands.status.job_trouble import job_trouble, may_be_in_trouble
 from operators_installer.decision.phases import Notice
 from operators_installer.kube import fields
 from operators_installer.kube.resources import EVENTS, JOBS, Json, Resource
@@ -26,7 +26,7 @@ class Jobs:
         self._lists: dict[tuple[Resource, str], list[Json] | None] = {}
 
     def trouble(self, subscription: Subscription, likely_namespaces: Iterable[str]) -> Notice | None:
-        """The approver's comes first. The namespaces are for a user who may not list all Jobs."""
+        """Its Jobs' trouble, the approver's first. The namespaces are for one who may not list all Jobs."""
         run = subscription.annotations.get(names.RUN)
         if not run:
             return None
@@ -34,7 +34,7 @@ class Jobs:
         if found is None and not self._everywhere:
             places = (self._jobs_of(run, self._list(JOBS, each)) for each in likely_namespaces)
             found = next(filter(None, places), None)
-        for job in filter(is_of_interest, self._jobs_of(run, found)):
+        for job in filter(may_be_in_trouble, self._jobs_of(run, found)):
             namespace = "" if self._everywhere else fields.text(job, "metadata", "namespace")
             pods, events = self._list(PODS, namespace), self._list(EVENTS, namespace)
             if note := job_trouble(job, pods or [], events or [], datetime.now(timezone.utc)):
@@ -43,7 +43,7 @@ class Jobs:
 
     @staticmethod
     def _jobs_of(run: str, jobs: list[Json] | None) -> list[Json]:
-        """Wherever a Job is, its arguments have the run that its Subscriptions have."""
+        """The Jobs that have this run in their arguments, wherever they are, the approver first."""
         ours = (job for job in jobs or [] if run in str(fields.field(job, "spec", "template", "spec")))
         return sorted(
             ours, key=lambda job: fields.text(job, "metadata", "labels", "app.kubernetes.io/component")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from operators_installer.cli.commands.status.rows import Row, Status
+from operators_installer.cli.commands.status.rows import Status, StatusRow
 from operators_installer.cli.terminal import one_line, table
 from operators_installer.kube.resources import Json
 
@@ -75,6 +75,6 @@ def status_text(status: Status, namespace: str) -> list[str]:
     return lines
 
 
-def _newer_channels(row: Row) -> list[str]:
+def _newer_channels(row: StatusRow) -> list[str]:
     heads = ", ".join(f"{each.csv} in {each.channel}" for each in row.newer_channels)
     return [f"newer in other channels: {heads}"] if heads else []

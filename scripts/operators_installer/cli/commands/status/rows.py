@@ -49,7 +49,7 @@ class Head(NamedTuple):
     csv: str
 
 
-class Row(NamedTuple):
+class StatusRow(NamedTuple):
     subscription: Subscription
     pinned: str
     installed: str
@@ -71,7 +71,7 @@ class Row(NamedTuple):
 
 
 class Status(NamedTuple):
-    rows: list[Row]
+    rows: list[StatusRow]
     orphans: list[Orphan]
 
     @property
@@ -80,7 +80,7 @@ class Status(NamedTuple):
 
 
 def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[str], None]) -> Status:
-    """Only Subscriptions must be readable: on call, part of the table is better than none."""
+    """The table. Only Subscriptions must be readable: on call, part of it is better than none."""
     subscriptions = reader.subscriptions(namespace)
 
     def if_permitted(read: Callable[[str], dict[str, list[T]]]) -> dict[str, list[T]] | None:
@@ -97,8 +97,8 @@ def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[
     if catalogs.forbidden:
         warn(str(catalogs.forbidden))
     expected = read_expected(reader, namespace, subscriptions, groups or {})
-    for doubt in expected.doubts(is_check):
-        warn(doubt)
+    for warning in expected.read_warnings(is_check):
+        warn(warning)
     jobs = Jobs(reader, everywhere=not namespace)
 
     status = Status([], [])
@@ -125,16 +125,18 @@ def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[
     return status
 
 
-def _missing_row(view: Namespace, missing: Missing) -> Row:
+def _missing_row(view: Namespace, missing: Missing) -> StatusRow:
     subscription, health = missing
     pin = subscription.declared_pin()
     installed = next((each.name for each in view.csvs_of(subscription.package)), "")
     has_drifted = health.state == "Blocked"
-    return Row(subscription, pin.csv if pin.manual else "", installed, "", (), "", health, has_drifted, ())
+    return StatusRow(
+        subscription, pin.csv if pin.manual else "", installed, "", (), "", health, has_drifted, ()
+    )
 
 
-def _with_childs_pin(row: Row, expected: Expected) -> Row:
-    """A child's owner may have made its Subscription anew, without the pin."""
+def _with_childs_pin(row: StatusRow, expected: Expected) -> StatusRow:
+    """The row, as drifted if a child's owner has made its Subscription anew without the pin."""
     subscription = row.subscription
     pin = expected.childrens_pins.get((subscription.namespace, subscription.package))
     if pin in (None, subscription.annotations.get(names.PIN)):
@@ -156,7 +158,7 @@ def _against_the_values(
     release: Release | None,
     has_plans: bool,
     has_csvs: bool,
-) -> Row:
+) -> StatusRow:
     if subscription.declared_pin().foreign:
         return _row(view.operators[subscription.key], has_plans, has_csvs)
     missed = unapplied.missed_so_far(raw, release)
@@ -169,7 +171,7 @@ def _against_the_values(
     return _with_warning(row, Notice(LEFT_BEHIND, leftover)) if leftover else row
 
 
-def _row(operator: Operator, has_plans: bool, has_csvs: bool) -> Row:
+def _row(operator: Operator, has_plans: bool, has_csvs: bool) -> StatusRow:
     subscription = operator.subscription
     try:
         state = state_of(operator)
@@ -186,7 +188,7 @@ def _row(operator: Operator, has_plans: bool, has_csvs: bool) -> Row:
         health = Health("Unknown", Reason.PERMISSION_MISSING.value, message)
     installed = operator.installed.name if operator.installed else ""
     notices = state.warnings if state else ()
-    return Row(
+    return StatusRow(
         subscription,
         pinned=pin_of(operator),
         installed=installed if has_csvs else subscription.installed_csv,
@@ -212,11 +214,11 @@ def _newer_channels(operator: Operator) -> tuple[Head, ...]:
     return tuple(head for _, head in sorted(newer))
 
 
-def _with_warning(row: Row, note: Notice) -> Row:
+def _with_warning(row: StatusRow, note: Notice) -> StatusRow:
     return row._replace(warnings=(*row.warnings, note))
 
 
-def _with_missed_values(row: Row, operator: Operator, explanation: str) -> Row:
+def _with_missed_values(row: StatusRow, operator: Operator, explanation: str) -> StatusRow:
     if not explanation:
         return row
     row = row._replace(drifted=True)
@@ -237,8 +239,8 @@ def _job_places(raw: Json, release: Release | None) -> list[str]:
     return [home, *([key.namespace] if key else [])]
 
 
-def _with_job_trouble(row: Row, trouble: Notice | None) -> Row:
-    """It is the row's cause, unless the operator runs all the same, or has a problem of its own."""
+def _with_job_trouble(row: StatusRow, trouble: Notice | None) -> StatusRow:
+    """The row with this as its cause, or as a warning if it runs or has a problem of its own."""
     if trouble is None:
         return row
     if row.health.state == "Unknown" or row.health.reason in ROUTINE_REASONS:

@@ -21,7 +21,7 @@ class Superseded(ApiError):
         self.finding = finding
 
 
-class Runs:
+class RunList:
     def __init__(self, api: Api, name: str, run: str, clock: Clock, is_shared: bool = False) -> None:
         """A shared list is readable only by the Jobs on it."""
         self._api, self._name, self._run, self._clock = api, name, run, clock

@@ -24,7 +24,7 @@ class Versioned(Protocol):
 T = TypeVar("T", bound=Versioned)
 
 
-class Mirror(Generic[T]):
+class WatchCache(Generic[T]):
     """The watch thread only queues updates. The main thread runs them, so nothing needs a lock."""
 
     def __init__(self, api: Api, resource: Resource, convert: Callable[[Json], T], **selectors: str) -> None:

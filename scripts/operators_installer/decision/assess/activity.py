@@ -6,13 +6,13 @@ from operators_installer.decision.namespace import Operator
 
 
 def progress_of(ours: Operator) -> set[str]:
-    """Each renews the operator's own budget."""
+    """The CSVs that are approved or run. A new one renews the operator's own budget."""
     running = {f"{csv.name} runs" for csv in ours.csvs if csv.running}
     return running | {f"{csv.name} is approved" for plan, csv in ours.planned if plan.approved}
 
 
 def signs_of_work(ours: Operator) -> set[str]:
-    """Each shows the Job's other operators that OLM is working through its queue."""
+    """What OLM has done for it. Anything new shows the Job's other operators that OLM is at work."""
     subscription = ours.subscription
     return {
         *(f"{csv.name} is planned" for _, csv in ours.planned),

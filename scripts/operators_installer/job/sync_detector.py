@@ -10,7 +10,7 @@ from operators_installer.kube.resources import CRON_JOBS, JOBS, Json, Resource
 from operators_installer.olm import names
 
 
-class Syncs:
+class SyncDetector:
     def __init__(self, api: Api, clock: Clock, jobs: list[str], cron_job: str) -> None:
         """`jobs` begins with the approver and the verifier. `cron_job` is the check's own, if it has one."""
         self._api, self._clock, self._jobs, self._cron_job = api, clock, jobs, cron_job
@@ -27,11 +27,11 @@ class Syncs:
         return ""
 
     def has_just_begun(self) -> bool:
-        """Helm runs one hook at a time, and Argo CD one wave, so minutes can pass between our Jobs."""
+        """True if the values are new. Hooks and waves run one at a time, so minutes can pass between Jobs."""
         return self._clock.seconds_since(_applied(self._find(CRON_JOBS, self._cron_job))) < SYNC_GRACE
 
     def has_ended(self) -> bool:
-        """By its Jobs alone, for where no Subscription is left to tell. Ask only while none is at work."""
+        """True if its Jobs have run, for where no Subscription can tell. Ask only while none is at work."""
         cron_job = self._find(CRON_JOBS, self._cron_job)
         approver, verifier, *_ = (self._find(JOBS, name) for name in self._jobs)
         managers = (
