@@ -2,16 +2,11 @@
 
 import base64
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from random import Random
 
-from tests.bench.stage import peak_megabytes
-from tests.support.paths import ROOT
+from tests.bench.command_line import measure
 
 BUNDLES = 25
 # About 1 MB a package. Most of a real index is CSV metadata: text in many small fields, and an icon.
@@ -40,21 +35,9 @@ def _plan_with(packages):
             operator = {"name": name, "source": "big", "channel": "stable", "csv": f"{name}.v1.{minor}.0"}
             rules = {"installPlanApproval": "Manual", "automaticIntermediateManualUpgrades": True}
             file.write_text(json.dumps({"operators": [operator | rules]}))
-        return catalog.stat().st_size / 1e6, *_run(
-            "plan", "-f", new, "--from", old, f"--catalog=big={catalog}"
-        )
-
-
-def _run(*arguments):
-    """Seconds and peak megabytes."""
-    code = "import sys; from operators_installer.cli.main import main; sys.exit(main())"
-    environment, start = {**os.environ, "PYTHONPATH": str(ROOT / "scripts")}, time.monotonic()
-    command = [sys.executable, "-c", code, *arguments]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        peak = peak_megabytes(process)
-        output = process.stdout.read()
-    assert "1.0.0 -> 1.1.0 -> 1.2.0 -> 1.3.0" in output and "dependency: package-0" in output, output
-    return time.monotonic() - start, peak
+        route = "1.0.0 -> 1.1.0 -> 1.2.0 -> 1.3.0\n  dependency: package-0"
+        usage = measure("plan", "-f", new, "--from", old, f"--catalog=big={catalog}", expect=route)
+        return catalog.stat().st_size / 1e6, *usage
 
 
 def _package(number):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.dry_run.routes import find_routes
-from operators_installer.cli.dry_run.start import pins_of, start_from
+from operators_installer.cli.dry_run.old_values import pins_of, start_after
+from operators_installer.cli.dry_run.routes import dry_runs
 from operators_installer.cli.values.chart import render
 
 SOURCE = "catalog"
@@ -28,15 +28,14 @@ class Case:
     def is_guarded(self):
         return bool(self.after[0].get("holdAtPin"))
 
-    def start(self):
-        return start_from(self.catalogs, _rendered(self.before), _rendered(self.after), "site")
-
     def routes(self):
-        return list(find_routes(self.start(), as_pins(self.after)).values())
+        return list(
+            routes_from(start_after(self.catalogs, as_pins(self.before), as_pins(self.after))).values()
+        )
 
     def can_be_set_up(self):
         """The first versions install, and the catalog has all that either sync requires."""
-        first = find_routes(self.start()._replace(residents=()), as_pins(self.before)).values()
+        first = routes_from(start_after(self.catalogs, [], as_pins(self.before))).values()
         is_lacking = any(each.is_certain and each.unknown for each in self.routes())
         return not (is_lacking or any(each.refusal or each.unknown or each.may_vary for each in first))
 
@@ -46,6 +45,11 @@ class Case:
             f" [{' '.join(name for name, key in RULES.items() if new.get(key))}]"
             for old, new in zip(self.before, self.after, strict=True)
         )
+
+
+def routes_from(start):
+    found = {name: route for run in dry_runs(start) for name, route in run.routes.items()}
+    return {each.subscription: found[each.subscription] for each in start.snapshot.pins}
 
 
 def operator_at(entry, rules):

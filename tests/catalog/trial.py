@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from operators_installer.cli.dry_run.alternatives import ways_on
+from operators_installer.cli.dry_run import snapshots
+from operators_installer.cli.dry_run.alternatives import alternatives
 from operators_installer.cli.dry_run.graph import leads_to, successors
-from operators_installer.cli.dry_run.installed import Resident, csv_named
-from operators_installer.cli.dry_run.routes import find_routes
-from tests.catalog.cases import SOURCE, as_operators, as_pins
+from operators_installer.cli.dry_run.installed import csv_named
+from operators_installer.cli.dry_run.start import start_at
+from tests.catalog.cases import SOURCE, as_operators, as_pins, routes_from
 
 REACHED, REFUSED, OPEN, WRONG = "reached the pin", "refused", "left to chance", "disagreed"
 VERDICTS = REACHED, REFUSED, OPEN, WRONG
@@ -56,7 +57,7 @@ def _require(holds, otherwise):
 class _Trial:
     def __init__(self, stage, case, result):
         self._stage, self._case, self._result = stage, case, result
-        self._start = case.start()._replace(residents=())
+        self._snapshot, self._dependencies = snapshots.EMPTY, {}
         packages = case.catalogs[SOURCE].packages.values()
         self._packages = {entry.name: package for package in packages for entry in package.entries()}
 
@@ -69,7 +70,7 @@ class _Trial:
             self._result.verdict = OPEN
         elif refused:
             self._result.verdict = REFUSED
-            if ways := ways_on(self._start, as_pins(self._case.after), refused[0]):
+            if ways := alternatives(self._start(as_pins(self._case.after)), refused[0]):
                 self._follow(ways[way % len(ways)])
 
     def _follow(self, way):
@@ -80,7 +81,7 @@ class _Trial:
 
     def _sync(self, operators):
         pins = as_pins(operators)
-        routes = find_routes(self._start, pins)
+        routes = routes_from(self._start(pins))
         observed = self._stage.sync(operators, routes)
         for pin in pins:
             route = routes[pin.subscription]
@@ -96,7 +97,7 @@ class _Trial:
             _require(
                 observed.succeeded == expected, f"Helm {'succeeded' if observed.succeeded else 'failed'}"
             )
-        self._start = self._start._replace(residents=self._residents(pins, routes, observed))
+        self._note_what_runs(pins, routes, observed)
         return routes
 
     def _compare(self, pin, route, observed, is_unguarded):
@@ -110,7 +111,7 @@ class _Trial:
         removed = self._of(name, observed.removed)
         _require(bool(removed) == route.is_afresh, f"the Jobs removed {removed or 'nothing'}")
         if route.refusal:
-            expected = route.refusal.reason.value
+            expected = str(route.refusal.reason)
             # Without a guard's lower bound OLM need not say that it has no upgrade, and the approver waits.
             has_no_bound = is_unguarded or "between builds of one version" in message
             is_silent = expected == "NoUpgradePath" and reason.startswith("WaitingFor") and has_no_bound
@@ -131,18 +132,20 @@ class _Trial:
             for offer in re.findall(r"You can pin ([\w.-]*\w)", message):
                 _require(leads_to(channel, stop, channel.entries[offer]), f"no route leads there: {message}")
 
-    def _residents(self, pins, routes, observed):
-        """What runs, with the Subscriptions that OLM has made for dependencies."""
-        catalogs = self._case.catalogs
-        subscriptions = {each.package: each.pin for each in self._start.residents}
+    def _start(self, pins):
+        return start_at(self._case.catalogs, snapshots.synced(self._snapshot, pins))
+
+    def _note_what_runs(self, pins, routes, observed):
+        """With the Subscriptions that OLM has made for dependencies."""
         for entry in (each for route in routes.values() for each in route.dependencies):
             automatic = pins[0]._replace(csv=entry.name, channel=entry.channel, manual=False, hold=False)
-            subscriptions.setdefault(entry.package, automatic._replace(subscription=entry.package))
-        running = {self._packages[name].name: name for name in observed.running}
-        return [
-            Resident(package, csv_named(catalogs, package, name), subscriptions.get(package))
-            for package, name in running.items()
+            self._dependencies.setdefault(entry.package, automatic._replace(subscription=entry.package))
+        running = [
+            csv_named(self._case.catalogs, self._packages[name].name, name) for name in observed.running
         ]
+        present = [self._dependencies[each.package] for each in running if each.package in self._dependencies]
+        snapshot = snapshots.synced(snapshots.EMPTY, [*pins, *present])._replace(pins=tuple(pins))
+        self._snapshot = snapshots.with_running(snapshot, running)
 
     def _of(self, package, csv_names):
         return [name for name in csv_names if self._packages[name].name == package]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.unit.planning import Offline, Online
 from tests.unit.repository import Repository
 from tests.unit.test_cli_requests import FakeCluster
 
@@ -16,3 +17,20 @@ def fake(tmp_path, capsys):
 @pytest.fixture
 def repository(tmp_path, capsys):
     return Repository(tmp_path, capsys)
+
+
+@pytest.fixture
+def offline(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "absent"))
+    return Offline(tmp_path, capsys)
+
+
+@pytest.fixture
+def online(tmp_path, capsys):
+    with FakeCluster(tmp_path, capsys) as fake:
+        yield Online(tmp_path, capsys, fake)
+
+
+@pytest.fixture(params=["offline", "online"])
+def either(request):
+    return request.getfixturevalue(request.param)

@@ -13,7 +13,7 @@ from tests.support.paths import ROOT
 from tests.support.site import linear
 from tests.unit.synced import CHART_DEFAULTS, find, render, sync
 from tests.unit.test_cli_plan import AUTOMATIC, HOLD, operator
-from tests.unit.test_cli_routes import child, offline  # noqa: F401
+from tests.unit.test_cli_routes import child
 
 IMAGE = "installPlanApproverAndVerifyJobsImage"
 CATALOG = {"name": "catalog", "namespace": "olm", "image": "registry.test/index:1"}
@@ -196,21 +196,21 @@ def test_without_a_record_the_live_objects_tell_and_the_rest_is_unknown(bare, ne
         {**child("1.0.0"), "name": "unheard-of"},
     ],
 )
-def test_a_changed_pin_that_no_given_catalog_covers_is_refused(offline, new):  # noqa: F811
+def test_a_changed_pin_that_no_given_catalog_covers_is_refused(offline, new):
     offline.add_catalog(linear("demo"))
     offline.install("1.0.0")
     result = offline.run(new, flags=("-o", "json"))
     assert (result.code, verdicts(result)[0]["reason"]) == (1, "CatalogNotGiven")
 
 
-def test_only_the_changed_pins_need_their_catalog(offline):  # noqa: F811
+def test_only_the_changed_pins_need_their_catalog(offline):
     offline.add_catalog(linear("demo"))
     offline.install("1.0.0")
     offline.install("1.0.0", "other", source="elsewhere")
     assert offline.run(operator("1.1.0"), operator("1.0.0", "other", source="elsewhere", **HOLD)).code == 2
 
 
-def test_the_first_pin_of_an_automatic_operator_must_exist(offline):  # noqa: F811
+def test_the_first_pin_of_an_automatic_operator_must_exist(offline):
     offline.add_catalog(linear("demo"))
     offline.install("1.0.0", **AUTOMATIC)
     assert offline.plan(operator("9.0.0"))["reason"] == "CSVNotFound"

@@ -61,12 +61,17 @@ def test_a_catalog_source_that_is_gone(fake):
         ({"channel": "typo", **AUTOMATIC}, "ChannelNotFound"),
     ],
 )
-def test_plan_warns_before_the_values_are_applied(fake, keys, reason):
+def test_plan_refuses_a_change_that_brings_such_a_fault(fake, keys, reason):
     add_channel(fake, "fast", ["2.0.0"])
     fake.install("demo", "1.3.0")
     verdict = plan(fake, operator("1.3.0", **keys))
-    unpinned = ["NotPinned"] if AUTOMATIC.items() <= keys.items() else []
-    assert (verdict["action"], reasons(verdict)) == ("update", [reason, *unpinned])
+    assert (verdict["action"], verdict["reason"]) == ("refused", reason)
+
+
+def test_but_not_one_that_mends_a_lost_channel_while_the_pin_stays_dropped(fake):
+    fake.install("demo", "0.9.0")["spec"]["channel"] = "gone"
+    verdict = plan(fake, operator("0.9.0"))
+    assert (verdict["action"], reasons(verdict)) == ("update", ["CSVNotFound"])
 
 
 def test_a_subscription_that_a_failed_upgrade_left(fake):

@@ -251,3 +251,15 @@ def test_decision_asks_for_a_catalog_only_when_it_needs_one():
     with pytest.raises(NotReadYet) as missing:
         one_round(hop._replace(**unread), pin("1.2.0", hops=True))
     assert missing.value.lookups.catalogs == set(hop.catalogs)
+
+
+@pytest.mark.parametrize("recorded", ["1.0.0", "1.1.0"], ids=["before OLM records the copy", "after"])
+def test_a_pin_whose_name_a_copied_csv_has_is_neither_approved_nor_adopted(recorded):
+    plans = [plan(csv("demo", "1.1.0", replaces="1.0.0"))]
+    present = snapshot([subscription("demo", "1.1.0", recorded, "1.1.0")], plans, [csv("demo", "1.0.0")])
+    assert (
+        one_round(present._replace(copies={"demo.v1.1.0": ""}), pin("1.1.0")).state.reason != "CSVNameTaken"
+    )
+    found = one_round(present._replace(copies={"demo.v1.1.0": "everywhere"}), pin("1.1.0"))
+    assert (found.state.reason, found.proposals) == ("CSVNameTaken", [])
+    assert "namespace everywhere" in found.state.message

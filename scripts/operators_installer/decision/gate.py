@@ -228,7 +228,7 @@ def why_stale(namespace: Namespace, plan: Plan) -> str:
 def _mismatch(operator: Operator, csv: PlannedCsv) -> str:
     """Why the CSV no longer fits the Subscription. OLM goes by that, even where the values differ."""
     subscription = operator.subscription
-    if all(csv.source) and csv.source != (subscription.source, subscription.source_namespace):
+    if all(csv.source) and csv.source != subscription.catalog_source:
         return f"{csv.name} comes from catalog {csv.source[0]}, which its Subscription no longer names"
     is_foreign = operator.pin.foreign
     pinned = operator.pin.csv if is_foreign and operator.installed else subscription.starting_csv

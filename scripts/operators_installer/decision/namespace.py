@@ -35,6 +35,7 @@ class Lookups(NamedTuple):
 
     catalogs: frozenset[CatalogKey] = frozenset()
     groups: bool = False
+    copies: frozenset[str] = frozenset()  # names of CSVs
 
 
 class NotReadYet(Exception):
@@ -118,6 +119,13 @@ class Namespace:
         if self.groups_if_read is None:
             raise NotReadYet(Lookups(groups=True))
         return self.groups_if_read
+
+    def require_copy(self, csv_name: str) -> str:
+        """The namespace from which OLM has copied a CSV of this name, if it has."""
+        try:
+            return "" if self.snapshot.copies is None else self.snapshot.copies[csv_name]
+        except KeyError:
+            raise NotReadYet(Lookups(copies=frozenset({csv_name}))) from None
 
 
 class Operator:

@@ -135,8 +135,8 @@ def refused(reason: Reason, message: str) -> State:
     return State(Phase.REFUSED, reason, message)
 
 
-def olm_says(message: str) -> str:
+def olm_says(message: str, foreseen: bool = False) -> str:
     """OLM's own words as a sentence to append, cut so that ours fit in a termination message too."""
     if len(message) > 1500:
         message = message[:1500] + "..."
-    return f' OLM says: "{message}".' if message else ""
+    return f' OLM {"would say" if foreseen else "says"}: "{message}".' if message else ""

@@ -54,6 +54,7 @@ class Reason(str, Enum):
     CSV_FAILED = "CSVFailed"
     DEPLOYMENT_CHANGED = "DeploymentChanged"
     CSV_ORPHANED = "CSVOrphaned"
+    CSV_NAME_TAKEN = "CSVNameTaken"
     DUPLICATE_SUBSCRIPTION = "DuplicateSubscription"
 
     OLM_NOT_INSTALLED = "OLMNotInstalled"

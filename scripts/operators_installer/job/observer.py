@@ -49,6 +49,7 @@ class Observer:
         self.fresh: set[Resource | CatalogKey] = set()
         self._catalogs: dict[CatalogKey, Catalog] = {}
         self._groups: tuple[Group, ...] | None = None
+        self._copies: dict[str, str] = {}
         self._old_plans: frozenset[str] | None = None
         self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
 
@@ -66,6 +67,7 @@ class Observer:
             old_plans=self._old_plans or frozenset(),
             deployments=self._deployments.all(),
             new_csvs=frozenset(new_csvs),
+            copies=self._copies,
         )
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
@@ -126,7 +128,11 @@ class Observer:
         if must_read_groups:
             self._groups = tuple(self.api.list(GROUPS, parse.group).items)
             self.fresh.add(GROUPS)
-        return bool(keys) or must_read_groups
+        for name in lookups.copies:
+            selectors = {"labelSelector": names.COPIED_FROM, "fieldSelector": f"metadata.name={name}"}
+            found = self.api.list(CSVS, parse.copied_csv, **selectors).items
+            self._copies = {**self._copies, name: "", **dict(found)}
+        return bool(keys or lookups.copies) or must_read_groups
 
     def _read_catalog_briefly(self, key: CatalogKey) -> None:
         """For warnings, which are not worth a wait or a failure."""

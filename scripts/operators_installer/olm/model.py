@@ -75,11 +75,16 @@ class Subscription(NamedTuple):
     alias: str = ""  # its package, where a pin knows it by that
     config: Json | None = None
     created: str = ""  # a timestamp
+    foreseen: bool = False  # its conditions are those that a dry run expects
 
     @property
     def key(self) -> str:
         """What its pin, its guard and the Jobs' log call it."""
         return self.alias or self.name
+
+    @property
+    def catalog_source(self) -> tuple[str, str]:
+        return self.source, self.source_namespace
 
     @property
     def catalog_key(self) -> CatalogKey:
@@ -140,6 +145,8 @@ class Csv(NamedTuple):
     deployments: tuple[WantedDeployment, ...] = ()
     phase_since: str = ""  # a timestamp
     borrows_certificate: bool = False  # OLM has made none for its webhooks, as the version before it had one
+    install_modes: frozenset[str] | None = None  # the supported ones, if it lists any
+    properties: str = ""  # OLM's annotation, from which alone the resolver knows it
 
     @property
     def running(self) -> bool:
@@ -184,6 +191,11 @@ class Plan(NamedTuple):
     csvs: tuple[PlannedCsv, ...]
     owner_uids: frozenset[str] = frozenset()  # every Subscription that the namespace had when it was made
     approved_by: str = ""  # a release, as NAMESPACE/NAME
+    foreseen: bool = False  # by a dry run
+
+    @property
+    def title(self) -> str:
+        return "The next InstallPlan" if self.foreseen else f"InstallPlan {self.name}"
 
     @property
     def pending(self) -> bool:
@@ -205,6 +217,7 @@ class Channel(NamedTuple):
     versions: Mapping[str, str]  # by CSV name
     complete: bool  # OLM before 0.23 shows only the head
     deprecations: tuple[tuple[str, str], ...] = ()  # a CSV's name, or "" for the channel, and the notice
+    head_skip_range: str = ""  # the one edge that a PackageManifest shows
 
 
 class Catalog(NamedTuple):
@@ -228,6 +241,8 @@ class Snapshot(NamedTuple):
     old_plans: frozenset[str] = frozenset()  # uids of plans that may be older than the catalog's content
     deployments: tuple[Deployment, ...] | None = None  # None where they are not read, and so not judged
     new_csvs: frozenset[str] = frozenset()  # uids of those that have only just entered their phase
+    # By a CSV's name, the namespace from which OLM has copied it here, or "". None where that is not judged.
+    copies: Mapping[str, str] | None = None
 
     def with_pin(self, pin: Pin) -> Snapshot:
         others = (each for each in self.pins if each.subscription != pin.subscription)

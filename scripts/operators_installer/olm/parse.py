@@ -81,7 +81,7 @@ def csv(raw: Json) -> Csv:
     reason, message = text(raw, "status", "reason"), text(raw, "status", "message")
     requirements = objects(raw, "status", "requirementStatus") if reason == "RequirementsNotMet" else []
     unmet = [each for each in requirements if each.get("status") != "Present"]
-    history = objects(raw, "status", "conditions")
+    history, modes = objects(raw, "status", "conditions"), objects(raw, "spec", "installModes")
     retried = _failure_being_retried(history)
     return Csv(
         name=text(raw, "metadata", "name"),
@@ -109,7 +109,14 @@ def csv(raw: Json) -> Csv:
         deployments=wanted_deployments(raw),
         phase_since=text(raw, "status", "lastTransitionTime"),
         borrows_certificate=_needs_certificate(raw) and not text(raw, "status", "certsLastUpdated"),
+        install_modes=frozenset(text(each, "type") for each in modes if each.get("supported")) or None,
+        properties=properties,
     )
+
+
+def copied_csv(raw: Json) -> tuple[str, str]:
+    """Its name, and the namespace of the original."""
+    return text(raw, "metadata", "name"), text(raw, "metadata", "labels", names.COPIED_FROM)
 
 
 def _needs_certificate(raw: Json) -> bool:
@@ -229,7 +236,8 @@ def catalog(package_manifest: Json) -> Catalog:
         }
         notices[""] = text(channel, "deprecation", "message")
         deprecations = tuple(sorted((name, notice) for name, notice in notices.items() if notice))
-        channels[text(channel, "name")] = Channel(head, versions, bool(entries), deprecations)
+        skip_range = text(channel, "currentCSVDesc", "annotations", "olm.skipRange")
+        channels[text(channel, "name")] = Channel(head, versions, bool(entries), deprecations, skip_range)
     status = field(package_manifest, "status")
     return Catalog(
         channels, text(status, "defaultChannel"), deprecation=text(status, "deprecation", "message")

@@ -78,7 +78,16 @@ def range_between(above: Version | None, up_to: Version) -> str | None:
 
 def in_range(version: Version, text: str) -> bool | None:
     """None when OLM cannot use the range either."""
-    alternatives: list[list[bool]] = [[]]
+    alternatives = _parse_range(text)
+    if not alternatives:
+        return None
+    return any(all(_COMPARE[symbol](version, bound) for symbol, bound in each) for each in alternatives)
+
+
+@lru_cache(maxsize=4096)
+def _parse_range(text: str) -> list[list[tuple[str, Version]]]:
+    """Its alternatives, each with the comparisons that must all hold. Empty if it cannot be read."""
+    alternatives: list[list[tuple[str, Version]]] = [[]]
     for word in _WORD.findall(text):
         if word == "||":
             alternatives.append([])
@@ -86,9 +95,9 @@ def in_range(version: Version, text: str) -> bool | None:
             for symbol, spelling in _comparisons(word.replace(" ", "")):
                 bound = _parse_bound(spelling)
                 if bound is None or symbol not in _COMPARE:
-                    return None
-                alternatives[-1].append(_COMPARE[symbol](version, bound))
-    return any(map(all, alternatives)) if all(alternatives) else None
+                    return []
+                alternatives[-1].append((symbol, bound))
+    return alternatives if all(alternatives) else []
 
 
 def _comparisons(word: str) -> list[tuple[str, str]]:

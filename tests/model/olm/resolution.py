@@ -36,6 +36,7 @@ class ResolutionController:
         self._limit, self._random = limit, random
         self._errors = Counter()
         self._unpacked_at = {}
+        self._arranged = [], resolver.Bundles((), {})
         self.queue = WorkQueue(timeline, self._sync, workers=2)
 
     def is_wedged(self, namespace):
@@ -102,7 +103,8 @@ class ResolutionController:
         yield self._limit.request()
         second_read = self._store.list(SUBSCRIPTIONS, namespace)
         yield self._limit.request()
-        new = resolver.resolve(list(map(_wish, second_read)), self._entries(namespace), self._random)
+        csvs = list(map(entry_of, self._store.list(CSVS, namespace)))
+        new = resolver.resolve(list(map(_wish, second_read)), csvs, self._bundles(namespace), self._random)
         bundles = [(entry, self._catalogs.get(*entry.source)) for entry in new]
         obstacle = self._unpack(
             namespace, [catalog.bundles[entry.name]["image"] for entry, catalog in bundles]
@@ -129,16 +131,19 @@ class ResolutionController:
                 statuses[key_of(each)] = self._stamped(without(status_of(each), FAILED) | offer)
         yield from self._overwrite(statuses)
 
-    def _entries(self, namespace):
-        entries = [entry_of(csv) for csv in self._store.list(CSVS, namespace)]
-        for catalog in self._catalogs.in_sight(namespace):
+    def _bundles(self, namespace):
+        catalogs = self._catalogs.in_sight(namespace)
+        for catalog in catalogs:
             if not catalog.reachable:
                 raise Unreachable(
                     f"error using catalogsource {catalog.namespace}/{catalog.name}: error encountered while "
                     "listing bundles: rpc error: code = Unavailable desc = connection error"
                 )
-            entries += catalog.entries
-        return entries
+        if list(map(id, catalogs)) != list(map(id, self._arranged[0])):
+            priorities = {(each.name, each.namespace): 0 for each in catalogs}
+            entries = (entry for each in catalogs for entry in each.entries)
+            self._arranged = catalogs, resolver.Bundles(entries, priorities)
+        return self._arranged[1]
 
     def _unpack(self, namespace, images):
         """The condition that stands in the plan's way, if any."""
@@ -211,7 +216,7 @@ def _waits_for_a_plan(subscription):
 
 def _wish(subscription):
     spec = subscription["spec"]
-    return resolver.Subscription(
+    return resolver.Request(
         name_of(subscription),
         spec["name"],
         spec["channel"],

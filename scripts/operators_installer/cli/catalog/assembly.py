@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.entries import Entry, Unordered, chain_of
-from operators_installer.cli.catalog.packages import Channel, Package
+from operators_installer.cli.catalog.packages import FileChannel, Package
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.limits import SizeQuota
 from operators_installer.kube.fields import field, objects, text
@@ -64,7 +64,7 @@ class Parts:
         deprecation = self._deprecations.get((_PACKAGE, ""), "")
         return Package(name, catalog, self._default_channel, channels, deprecation)
 
-    def _channel(self, name: str, package: str, catalog: str) -> Channel:
+    def _channel(self, name: str, package: str, catalog: str) -> FileChannel:
         file, entries = self._files[_CHANNEL, name], {}
         where = f"{file}: channel {name} of package {package}"
         for raw in self._channels[name]:
@@ -89,4 +89,4 @@ class Parts:
         except Unordered as error:
             raise CliError(f"{file}: {error}.") from None
         deprecation = self._deprecations.get((_CHANNEL, name), "")
-        return Channel(name, {each.name: each for each in oldest_first}, chain, deprecation)
+        return FileChannel(name, {each.name: each for each in oldest_first}, chain, deprecation)

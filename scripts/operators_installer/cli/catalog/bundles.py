@@ -6,7 +6,7 @@ import io
 from base64 import b64decode
 from collections import defaultdict
 
-from operators_installer.cli.catalog.entries import Api, Entry, Requirement
+from operators_installer.cli.catalog.entries import Entry, Gvk, Requirement
 from operators_installer.cli.catalog.splitting import json_documents
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Source
@@ -41,7 +41,7 @@ def read_bundle(blob: Json, quota: SizeQuota) -> Entry:
             *(Requirement("label", (text(each, "label"),)) for each in values["olm.label.required"]),
             *map(_constraint, values["olm.constraint"]),
         ),
-        provides=frozenset(map(_api, values["olm.gvk"])),
+        provides=apis_in(blob),
         labels=tuple(text(each, "label") for each in values["olm.label"]),
         is_forbidden=bool(values["olm.deprecated"]),
         image=text(blob, "image"),
@@ -52,8 +52,14 @@ def read_bundle(blob: Json, quota: SizeQuota) -> Entry:
     )
 
 
-def _api(value: object) -> Api:
-    return Api(text(value, "group"), text(value, "version"), text(value, "kind"))
+def apis_in(properties: object) -> frozenset[Gvk]:
+    """Those that a bundle or an installed CSV provides."""
+    listed = (each for each in objects(properties, "properties") if each.get("type") == "olm.gvk")
+    return frozenset(_api(each.get("value")) for each in listed)
+
+
+def _api(value: object) -> Gvk:
+    return Gvk(text(value, "group"), text(value, "version"), text(value, "kind"))
 
 
 def _package_range(value: object) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from operators_installer.olm.versions import (
@@ -19,7 +19,7 @@ EXISTING = "@existing"
 _LOWEST = Version(0, 0, 0, False, ())
 
 
-class Api(NamedTuple):
+class Gvk(NamedTuple):
     group: str
     version: str
     kind: str
@@ -75,7 +75,7 @@ class Entry(NamedTuple):
     skip_range: str = ""
     release: str = ""  # orders the bundles of one version
     other_requirements: tuple[Requirement, ...] = ()
-    provides: frozenset[Api] = frozenset()
+    provides: frozenset[Gvk] = frozenset()
     labels: tuple[str, ...] = ()
     is_forbidden: bool = False  # by the old property olm.deprecated. A `deprecation` only warns.
     deprecation: str = ""
@@ -113,9 +113,30 @@ class Entry(NamedTuple):
     def requirements(self) -> list[Requirement]:
         return [*(Requirement("package", each) for each in self.requires), *self.other_requirements]
 
-    def succeeds(self, other: Entry) -> bool:
-        is_named = other.name == self.replaces or other.name in self.skips
-        return is_named or covers(self.skip_range, other.version)
+
+class Chain(list[Entry]):
+    """The entries that OLM can upgrade to, its favourite first. It is not changed once it is made."""
+
+    def successors(self, installed: Entry) -> list[Entry]:
+        """Those that replace this CSV, skip it, or have a skipRange that covers it."""
+        covering = (place for place in self._with_ranges if covers(self[place].skip_range, installed.version))
+        return [self[place] for place in sorted({*self._naming.get(installed.name, ()), *covering})]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(each.name for each in self)
+
+    @cached_property
+    def _naming(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, entry in enumerate(self):
+            for name in entry.replaces, *entry.skips:
+                places[name].append(place)
+        return places
+
+    @cached_property
+    def _with_ranges(self) -> list[int]:
+        return [place for place, entry in enumerate(self) if entry.skip_range]
 
 
 class Unordered(Exception):
@@ -128,15 +149,15 @@ def covers(version_range: str, version: str) -> bool:
     return bool(parsed and in_range(parsed, version_range))
 
 
-def candidates(entries: Iterable[Entry]) -> list[Entry]:
+def candidates(entries: Iterable[Entry]) -> Chain:
     """What OLM can choose of these, best first: each channel's chain, default channels first."""
     channels = defaultdict(list)
     for entry in entries:
         channels[entry.source, not entry.in_default_channel, entry.package, entry.channel].append(entry)
-    return [entry for key in sorted(channels) for entry in chain_of(channels[key])]
+    return Chain(entry for key in sorted(channels) for entry in chain_of(channels[key]))
 
 
-def chain_of(channel: list[Entry]) -> list[Entry]:
+def chain_of(channel: list[Entry]) -> Chain:
     """From the head along `replaces`, less whatever any entry skips."""
     by_name = {entry.name: entry for entry in channel}
     skipped = {name for entry in channel for name in entry.skips}
@@ -156,4 +177,4 @@ def chain_of(channel: list[Entry]) -> list[Entry]:
         if len(chain) == len(channel):
             raise Unordered(f"a cycle exists in the chain of replacement {where}")
         chain.append(by_name[chain[-1].replaces])
-    return [entry for entry in chain if entry.name not in skipped]
+    return Chain(entry for entry in chain if entry.name not in skipped)

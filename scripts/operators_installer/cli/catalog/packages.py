@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.catalog.entries import Chain, Entry, Requirement
 from operators_installer.olm import model
 
+_OPENSHIFT_PRIORITIES = {
+    "redhat-operators": -100,
+    "certified-operators": -200,
+    "redhat-marketplace": -300,
+    "community-operators": -400,
+}
 
-class Channel(NamedTuple):
+
+class FileChannel(NamedTuple):
     name: str
     entries: Mapping[str, Entry]  # by CSV name, oldest first
-    chain: list[Entry]  # all that OLM upgrades to, head first. The others can only be installed afresh.
+    chain: Chain  # the entries that are not on it can only be installed afresh
     deprecation: str
 
     @property
@@ -24,7 +33,7 @@ class Package(NamedTuple):
     name: str
     catalog: str
     default_channel: str
-    channels: Mapping[str, Channel]  # the default one, then by name
+    channels: Mapping[str, FileChannel]  # the default one, then by name
     deprecation: str
 
     def entries(self) -> Iterator[Entry]:
@@ -53,6 +62,7 @@ class Package(NamedTuple):
 class FileCatalog(NamedTuple):
     packages: Mapping[str, Package]  # those that were asked for, and all that they may depend on
     package_names: frozenset[str]  # of the whole catalog
+    priority: int | None = None  # its CatalogSource's, if that is known
 
 
 class Catalogs(dict[str, FileCatalog]):
@@ -74,3 +84,21 @@ class Catalogs(dict[str, FileCatalog]):
         if package:
             return package.as_manifest()
         return model.Catalog({}, other_packages=tuple(sorted(self[catalog].package_names)))
+
+    def providing(self, requirement: Requirement) -> set[str]:
+        """The packages in which some bundle has this API or label."""
+        return self._providers.get(requirement.terms, set())
+
+    def with_priorities(self, priorities: Mapping[str, int]) -> Catalogs:
+        """OpenShift's own catalogs are known by their names."""
+        known = {**_OPENSHIFT_PRIORITIES, **priorities}
+        return Catalogs({name: each._replace(priority=known.get(name)) for name, each in self.items()})
+
+    @cached_property
+    def _providers(self) -> dict[tuple[str, ...], set[str]]:
+        found = defaultdict(set)
+        for package in (package for each in self.values() for package in each.packages.values()):
+            for entry in package.entries():
+                for terms in *entry.provides, *((label,) for label in entry.labels):
+                    found[terms].add(package.name)
+        return found

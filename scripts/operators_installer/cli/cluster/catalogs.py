@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from operators_installer.cli.cluster.reader import Forbidden, Reader, as_cli_error
+from operators_installer.cli.cluster.reader import CATALOG_SOURCES, Forbidden, Reader, as_cli_error
 from operators_installer.kube import fields
 from operators_installer.kube.api import ApiError
 from operators_installer.kube.resources import Json
@@ -16,11 +16,6 @@ from operators_installer.olm.packages import read_packages
 from operators_installer.olm.resources import PACKAGES
 
 _PATIENCE_SECONDS = 12
-
-
-class _Package(NamedTuple):
-    catalog: Catalog
-    skip_ranges: dict[str, str]  # of the channels' heads, by CSV name
 
 
 class _Source(NamedTuple):
@@ -53,19 +48,14 @@ class PackageManifests:
         catalogs: dict[CatalogKey, Catalog] = {}
         for each in snapshot.subscriptions:
             packages = self._packages.get(_source_of(each), {})
-            found = packages.get(each.package)
-            catalogs[each.catalog_key] = found.catalog if found else Catalog({}, "", tuple(packages))
+            catalogs[each.catalog_key] = packages.get(each.package) or Catalog({}, "", tuple(packages))
         return snapshot._replace(catalogs=catalogs)
 
-    def skip_range(self, subscription: Subscription, head: str) -> str:
-        found = self._packages.get(_source_of(subscription), {}).get(subscription.package)
-        return found.skip_ranges.get(head, "") if found else ""
-
-    def _read(self, source: _Source, users: list[Subscription]) -> dict[str, _Package | None]:
+    def _read(self, source: _Source, users: list[Subscription]) -> dict[str, Catalog | None]:
         namespace, wanted = users[0].namespace, {each.package for each in users}
         api = self._reader.api(namespace).within(_PATIENCE_SECONDS)
         try:
-            return read_packages(api.list, (source.name, source.namespace), wanted, _package)
+            return read_packages(api.list, (source.name, source.namespace), wanted, parse.catalog)
         except ApiError as error:
             problem = as_cli_error(error, namespace)
             if isinstance(problem, Forbidden):
@@ -90,12 +80,20 @@ def in_any_catalog(reader: Reader, namespace: str, package: str) -> tuple[list[J
         raise as_cli_error(error, namespace) from error
 
 
-def _package(raw: Json) -> _Package:
-    return _Package(parse.catalog(raw), head_skip_ranges(raw))
+def catalogs_with(reader: Reader, namespace: str, package: str) -> list[tuple[str, str]]:
+    """The name and namespace of each CatalogSource in sight that has it, as far as that can be read."""
+    manifests = reader.if_readable(PACKAGES, namespace, fieldSelector=f"metadata.name={package}") or []
+    return [
+        (fields.text(each, "status", "catalogSource"), fields.text(each, "status", "catalogSourceNamespace"))
+        for each in manifests
+        if fields.text(each, "status", "packageName") == package
+        and fields.text(each, "status", "catalogSource")
+    ]
 
 
-def head_skip_ranges(raw: Json) -> dict[str, str]:
+def priorities_of(reader: Reader) -> dict[str, int]:
+    """Of the cluster's CatalogSources, by name, if they can be listed."""
+    sources = reader.if_readable(CATALOG_SOURCES, "") or []
     return {
-        fields.text(each, "currentCSV"): fields.text(each, "currentCSVDesc", "annotations", "olm.skipRange")
-        for each in fields.objects(raw, "status", "channels")
+        fields.text(each, "metadata", "name"): fields.number(each, "spec", "priority") for each in sources
     }

@@ -80,3 +80,9 @@ def is_kept(raw: Json) -> bool:
     if is_managed_by_argo(raw) or owner_of(raw).application:
         return "Prune=false" in map(str.strip, annotations.get(SYNC_OPTIONS, "").split(","))
     return annotations.get(HELM_POLICY) == "keep"
+
+
+def asks_to_be_kept(entry: Json) -> bool:
+    """True if an entry of the values has the annotation by which Helm, or that by which Argo CD, keeps it."""
+    annotations = strings(entry, "annotations")
+    return annotations.get(HELM_POLICY) == "keep" or "Prune=false" in annotations.get(SYNC_OPTIONS, "")

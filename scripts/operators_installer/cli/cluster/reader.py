@@ -71,6 +71,13 @@ class Reader:
     def csvs(self, namespace: str) -> dict[str, list[Csv]]:
         return self._by_namespace(CSVS, namespace, parse.csv, labelSelector=ORIGINALS_ONLY)
 
+    def copies(self, namespace: str) -> dict[str, str]:
+        """By the name of each copied CSV, the namespace of its original."""
+        return dict(
+            self.converted_if_readable(CSVS, namespace, parse.copied_csv, labelSelector=names.COPIED_FROM)
+            or ()
+        )
+
     def deployments(self, namespace: str) -> dict[str, list[Deployment]]:
         return self._by_namespace(DEPLOYMENTS, namespace, deployment, labelSelector=names.OWNER)
 

@@ -1,4 +1,4 @@
-"""What would work in place of a refused pin. Each way is tried before it is offered."""
+"""What would work in place of a refused pin. Each alternative is tried before it is offered."""
 
 from __future__ import annotations
 
@@ -9,29 +9,27 @@ from typing import NamedTuple
 from operators_installer.cli.catalog.entries import Entry, covers
 from operators_installer.cli.dry_run.causes import clashes
 from operators_installer.cli.dry_run.graph import leads_to, stops_on_the_way
-from operators_installer.cli.dry_run.installed import Resident, installed
-from operators_installer.cli.dry_run.routes import Route, Start, find_routes, placed
+from operators_installer.cli.dry_run.installed import entry_of
+from operators_installer.cli.dry_run.routes import Route, dry_run
+from operators_installer.cli.dry_run.start import Start
+from operators_installer.cli.values.scalars import as_typed
+from operators_installer.decision.namespace import Namespace
 from operators_installer.olm.model import Pin
+from operators_installer.olm.rules import RULES
 
-_KEYS = {
-    "hops": "automaticIntermediateManualUpgrades",
-    "hold": "holdAtPin",
-    "allow_downgrade": "allowDowngrade",
-    "allow_reinstall": "allowReinstall",
-}
 _PINS_TRIED = 8
 
 
-class Way(NamedTuple):
+class Alternative(NamedTuple):
     advice: str
     syncs: list[list[Pin]]  # the namespace's pins for each sync in turn
 
 
-def ways_on(start: Start, pins: Sequence[Pin], package: str) -> list[Way]:
+def alternatives(start: Start, package: str) -> list[Alternative]:
     """The gentlest first. An Automatic operator has no pin to find a way to."""
-    if not any(each.manual for each in pins if each.subscription == package):
+    if not any(each.manual for each in start.snapshot.pins if each.subscription == package):
         return []
-    search = _Search(start, pins, package)
+    search = _Search(start, package)
     to_the_pin = (
         search.switch_on() or search.hold_neighbours() or search.change_channel() or search.move_neighbours()
     )
@@ -41,42 +39,48 @@ def ways_on(start: Start, pins: Sequence[Pin], package: str) -> list[Way]:
 
 
 class _Search:
-    def __init__(self, start: Start, pins: Sequence[Pin], package: str) -> None:
-        self._start, self._name = start, package
-        residents = {each.package: each for each in start.residents}
-        self._pins = {
-            each.subscription: placed(start.catalogs, each, residents.get(each.subscription)) for each in pins
-        }
-        self._pin = self._pins[package]
+    def __init__(self, start: Start, package: str) -> None:
+        self._start, self._name, self._namespace = start, package, Namespace(start.snapshot)
+        self._pins = dict(self._namespace.pins)
+        for name, each in self._namespace.operators.items():
+            if each.is_of_this_release and each.pin.foreign:  # its owner has chosen these
+                self._pins[name] = each.pin._replace(
+                    source=each.subscription.source, channel=each.subscription.channel
+                )
+        self._pin, installed = self._pins[package], self._namespace.operators[package].installed
         self._package = start.catalogs.package(self._pin.source, package)
         self._channel = self._package.channels.get(self._pin.channel or "") if self._package else None
         self._target = start.catalogs.find(package, self._pin.csv, self._pin.source)
-        self._installed = next((each.csv for each in start.residents if each.package == package), None)
+        self._installed = entry_of(start.catalogs, self._namespace, installed) if installed else None
 
-    def switch_on(self) -> Way | None:
-        return self._way("", [self._pin])
+    def switch_on(self) -> Alternative | None:
+        return self._tried("", [self._pin])
 
-    def hold_neighbours(self) -> Way | None:
+    def hold_neighbours(self) -> Alternative | None:
         free = [
             each for name, each in self._pins.items() if name != self._name and each.manual and not each.hold
         ]
         advice = f"set `holdAtPin` on {', '.join(each.subscription for each in free)}"
-        return self._way(advice, [self._pin], [each._replace(hold=True) for each in free]) if free else None
+        return self._tried(advice, [self._pin], [each._replace(hold=True) for each in free]) if free else None
 
-    def change_channel(self) -> Way | None:
+    def change_channel(self) -> Alternative | None:
         channels = self._package.channels.values() if self._package and not self._pin.foreign else ()
         others = (
             each.name for each in channels if self._pin.csv in each.entries and each is not self._channel
         )
-        ways = (self._way(f"set `channel` to {each}", [self._pin._replace(channel=each)]) for each in others)
+        ways = (
+            self._tried(f"set `channel` to {as_typed(each)}", [self._pin._replace(channel=each)])
+            for each in others
+        )
         return next(filter(None, ways), None)
 
-    def move_neighbours(self) -> Way | None:
+    def move_neighbours(self) -> Alternative | None:
         """Each pin that clashes with ours goes to the nearest version of its channel that does not."""
-        residents = {name: Resident(name, None, pin) for name, pin in self._pins.items()}
         moved = {}
-        for clash in clashes(self._start.catalogs, residents, self._name):
+        for clash in clashes(self._start.catalogs, self._namespace, self._name):
             other = clash.dependent if clash.pinned.package == self._name else clash.pinned
+            if other.package not in self._pins:
+                return None  # another release has it
             pin = self._pins[other.package]
             package = self._start.catalogs.package(pin.source, other.package)
             suitable = [each for each in (package.entries() if package else ()) if self._suits_our_pin(each)]
@@ -88,9 +92,9 @@ class _Search:
             + (f" in channel {each.channel}" if each.channel != self._pins[name].channel else "")
             for name, each in moved.items()
         )
-        return self._way(f"pin {', '.join(told)}", [self._pin], list(moved.values())) if moved else None
+        return self._tried(f"pin {', '.join(told)}", [self._pin], list(moved.values())) if moved else None
 
-    def go_through_channels(self) -> Way | None:
+    def go_through_channels(self) -> Alternative | None:
         target = self._channel.entries.get(self._pin.csv) if self._channel else None
         stops = (
             stops_on_the_way(self._package, self._installed, target)
@@ -100,12 +104,12 @@ class _Search:
         told = ", then ".join(f"{each.name} in channel {each.channel}" for each in stops)
         pins = [self._pin._replace(csv=each.name, version="", channel=each.channel) for each in stops]
         return (
-            self._way(f"first sync with {told}, and then with this pin", [*pins, self._pin])
+            self._tried(f"first sync with {told}, and then with this pin", [*pins, self._pin])
             if stops
             else None
         )
 
-    def pin_another(self) -> Way | None:
+    def pin_another(self) -> Alternative | None:
         channel, current = self._channel, self._installed
         if not (channel and current and self._target and current.rank <= self._target.rank):
             return None
@@ -114,19 +118,19 @@ class _Search:
             each for each in _nearest_first(list(others), self._target) if leads_to(channel, current, each)
         )
         ways = (
-            self._way(f"pin {each.name}", [self._pin._replace(csv=each.name, version="")])
+            self._tried(f"pin {each.name}", [self._pin._replace(csv=each.name, version="")])
             for each in islice(reachable, _PINS_TRIED)
         )
         return next(filter(None, ways), None)
 
-    def install_afresh(self) -> Way | None:
+    def install_afresh(self) -> Alternative | None:
         is_downward = self._installed and self._target and self._target.age < self._installed.age
         pin = (
             self._pin._replace(allow_downgrade=True)
             if is_downward
             else self._pin._replace(allow_reinstall=True, hold=True)
         )
-        way = self._way("", [pin])
+        way = self._tried("", [pin])
         return way._replace(advice=f"{way.advice}, to install the pin afresh") if way else None
 
     def _suits_our_pin(self, other: Entry) -> bool:
@@ -138,8 +142,8 @@ class _Search:
             if package == needed.package
         )
 
-    def _way(self, advice: str, turns: list[Pin], neighbours: Sequence[Pin] = ()) -> Way | None:
-        """With as few of the two harmless values as it takes, for the operators whose pins it moves."""
+    def _tried(self, advice: str, turns: list[Pin], neighbours: Sequence[Pin] = ()) -> Alternative | None:
+        """The alternative if it works, with as few of the two harmless values as it takes."""
         movers = [each.subscription for each in neighbours if each.csv != self._pins[each.subscription].csv]
         for switches in (each for count in range(3) for each in combinations(("hops", "hold"), count)):
             others = {
@@ -152,10 +156,11 @@ class _Search:
             if route := self._follow(syncs, [self._name, *movers]):
                 changed = [each for each in syncs[-1] if each.subscription in (self._name, *movers)]
                 keys = [
-                    f"`{key}`"
-                    for field, key in _KEYS.items()
-                    if any(
-                        getattr(each, field) != getattr(self._pins[each.subscription], field)
+                    f"`{rule.value}`"
+                    for rule in RULES
+                    if rule.default is False
+                    and any(
+                        getattr(each, rule.field) != getattr(self._pins[each.subscription], rule.field)
                         for each in changed
                     )
                 ]
@@ -163,26 +168,19 @@ class _Search:
                 shown = (
                     f" ({route})" if len(syncs) == 1 and len(route.hops) > 1 and not route.is_afresh else ""
                 )
-                return Way(", and ".join(filter(None, (setting, advice))) + shown, syncs)
+                return Alternative(", and ".join(filter(None, (setting, advice))) + shown, syncs)
         return None
 
     def _follow(self, syncs: list[list[Pin]], movers: list[str]) -> Route | None:
         start, route = self._start, None
         for pins in syncs:
-            routes = find_routes(start, pins)
+            run = dry_run(start.with_pins(pins))
+            routes = run.routes
             if any(
                 name not in routes or routes[name].refusal or not routes[name].is_certain for name in movers
             ):
                 return None
-            route = routes[self._name]
-            arrived = {
-                each.package: installed(each)
-                for found in routes.values()
-                for each in (*found.dependencies, *found.hops)
-            }
-            start = start._replace(
-                residents=[each._replace(csv=arrived.get(each.package, each.csv)) for each in start.residents]
-            )
+            route, start = routes[self._name], start._replace(snapshot=run.end._replace(pins=tuple(pins)))
         return route
 
 

@@ -1,133 +1,51 @@
-"""A simulated namespace as the Jobs would read it, so that their own decision can be asked."""
+"""What each of the approver's actions does to a snapshot."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-
-from operators_installer.cli.catalog.entries import Entry
-from operators_installer.cli.dry_run.installed import Resident
-from operators_installer.decision.guard import Bounds
-from operators_installer.olm import names, parse
-from operators_installer.olm.model import (
-    Catalog,
-    CatalogKey,
-    Csv,
-    Group,
-    Guard,
-    Pin,
-    Plan,
-    PlannedCsv,
-    Snapshot,
-    Subscription,
-)
-
-PLAN_NAME = "(next)"
-_SYNCED, _RESOLVED = "1", "2"  # timestamps compare as text
-_SUBSCRIPTION = parse.subscription({})._replace(
-    state="AtLatestKnown", spec_changed=_SYNCED, last_updated=_RESOLVED
-)
-_CSV = parse.csv({"status": {"phase": "Succeeded"}})
+from operators_installer.cli.dry_run import snapshots
+from operators_installer.olm import names, writes
+from operators_installer.olm.model import Snapshot, Subscription
 
 
-def at_rest(
-    residents: Collection[Resident],
-    pins: Sequence[Pin],
-    manifests: Mapping[str, Catalog],
-    removed: Mapping[str, str],
-) -> Snapshot:
-    """`manifests` is by package, as is `removed`, which has the CSVs that went for a downgrade."""
-    subscriptions = tuple(_subscription(each, each.pin, removed) for each in residents if each.pin)
-    catalogs: dict[CatalogKey, Catalog] = {
-        each.catalog_key: manifests.get(each.package, Catalog({})) for each in subscriptions
-    }
-    csvs = tuple(_csv(each.csv) for each in residents if each.csv)
-    as_given = tuple(each if each.manual else each._replace(csv="") for each in pins)  # to the Jobs
-    return Snapshot(subscriptions, (), csvs, catalogs, (Group("group", False),), as_given)
-
-
-def with_guards(snapshot: Snapshot, bounds: Mapping[str, Bounds]) -> Snapshot:
-    """`bounds` are by Subscription."""
-    guards = (
-        _CSV._replace(
-            name=names.guard_name(held.name),
-            guard=Guard(held.starting_csv, str(each.ceiling), held.uid),
-            requires=((held.package, each.version_range),),
-        )
-        for held in snapshot.subscriptions
-        if (each := bounds.get(held.name))
-    )
-    return snapshot._replace(csvs=(*snapshot.csvs, *guards))
-
-
-def with_plan(snapshot: Snapshot, entries: Sequence[Entry]) -> Snapshot:
-    if not entries:
+def applied(snapshot: Snapshot, action: writes.Action) -> Snapshot:
+    if isinstance(action, writes.Wake):
         return snapshot
-    subscribed, offers = (
-        {each.package for each in snapshot.subscriptions},
-        {each.package: each for each in entries},
-    )
-    csvs = tuple(
-        PlannedCsv(
-            each.name,
-            each.package,
-            each.version,
-            each.replaces,
-            ("", ""),
-            each.package not in subscribed,
-            False,
-            each.release,
+    if isinstance(action, writes.Approve):
+        approved = action.plan._replace(approved=True, phase="Installing")
+        return snapshot._replace(
+            plans=tuple(approved if each is action.plan else each for each in snapshot.plans)
         )
-        for each in entries
-    )
-    subscriptions = tuple(
-        each._replace(
-            plan=PLAN_NAME, plan_generation=1, current_csv=offers[each.package].name, state="UpgradePending"
+    if isinstance(action, writes.Replan):
+        return snapshots.without_plans(snapshot, (each.name for each in action.plans))
+
+    # An earlier action of the same batch may have changed it.
+    subscription = next(each for each in snapshot.subscriptions if each.name == action.subscription.name)
+    if isinstance(action, writes.Recheck):  # OLM comes to the same failure again
+        checked = snapshots.with_complaint(subscription, names.RECHECKED, action.question)
+        return snapshots.with_subscription(snapshot, checked)
+    if isinstance(action, writes.Declare):
+        return _annotated(snapshot, subscription, action.annotations)
+
+    snapshot = snapshots.without_failures_of(snapshot, [subscription])
+    subscription = next(each for each in snapshot.subscriptions if each.name == subscription.name)
+    if isinstance(action, writes.Reset):
+        reset = snapshots.at_rest_on(subscription, action.csv or "")._replace(state="", plan="")
+        return snapshots.with_subscription(
+            snapshot, snapshots.with_complaint(reset, snapshots.RESOLUTION_FAILED, "")
         )
-        if each.package in offers
-        else each
-        for each in snapshot.subscriptions
-    )
-    plan = Plan(PLAN_NAME, "", "", 1, _RESOLVED, False, "RequiresApproval", "", csvs)
-    return snapshot._replace(subscriptions=subscriptions, plans=(plan,))
+    if isinstance(action, writes.SetGuard):
+        return snapshots.with_guard(snapshot, action.subscription, action.guard, action.version_range)
+    if isinstance(action, writes.RestGuard):
+        guard = next(each for each in snapshot.csvs if each.name == names.guard_name(action.subscription.key))
+        return snapshots.with_csv(
+            snapshot, guard._replace(requires=((subscription.package, action.version_range),))
+        )
+    if isinstance(action, writes.RemoveGuard):
+        return snapshots.without_csvs(snapshot, [action.guard.name])
+    snapshot = _annotated(snapshot, subscription, action.notes)
+    return snapshots.without_csvs(snapshot, (each.name for each in action.csvs))
 
 
-def with_failure(snapshot: Snapshot, words: str) -> Snapshot:
-    conditions = ({"type": "ResolutionFailed", "status": "True", "message": words},)
-    return snapshot._replace(
-        subscriptions=tuple(each._replace(conditions=conditions) for each in snapshot.subscriptions)
-    )
-
-
-def _subscription(resident: Resident, pin: Pin, removed: Mapping[str, str]) -> Subscription:
-    csv_name = resident.csv.name if resident.csv else ""
-    source = pin.source or "", pin.source_namespace or ""
-    owners = resident.live if pin.foreign else None
-    annotations = {
-        **pin.as_annotations(),
-        names.PIN: pin.csv if pin.foreign else "",
-        names.DOWNGRADED_FROM: removed.get(resident.package, ""),
-    }
-    return _SUBSCRIPTION._replace(
-        name=pin.subscription,
-        package=resident.package,
-        channel=pin.channel or "",
-        source=source[0],
-        source_namespace=source[1],
-        manual=owners.manual if owners else pin.manual,
-        starting_csv=owners.starting_csv if owners else pin.csv,
-        installed_csv=csv_name,
-        current_csv=csv_name,
-        healthy_catalogs=(source,),
-        annotations=annotations,
-    )
-
-
-def _csv(entry: Entry) -> Csv:
-    return _CSV._replace(
-        name=entry.name,
-        package=entry.package,
-        version=entry.version,
-        release=entry.release,
-        replaces=entry.replaces,
-        requires=entry.requires,
-    )
+def _annotated(snapshot: Snapshot, subscription: Subscription, changes: dict[str, str | None]) -> Snapshot:
+    annotations = {key: value for key, value in {**subscription.annotations, **changes}.items() if value}
+    return snapshots.with_subscription(snapshot, subscription._replace(annotations=annotations))

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.dry_run import apply as scene
+from operators_installer.cli.cluster import findings
 from operators_installer.cli.dry_run.graph import successors
-from operators_installer.cli.dry_run.installed import Resident, csv_named
-from operators_installer.decision.phases import Phase, State
+from operators_installer.cli.dry_run.install_modes import lack_of_support
+from operators_installer.cli.dry_run.installed import csv_named, entry_of
+from operators_installer.cli.dry_run.olm import UNSUPPORTED_GROUP
+from operators_installer.cli.dry_run.start import Start, csv_stem
+from operators_installer.decision.assess import diagnose
+from operators_installer.decision.assess.olm_reasons import CSV_ADVICE
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Notice, Phase, Stage, State
 from operators_installer.decision.reasons import Reason
-from operators_installer.olm.model import Pin
 
 OF_THE_GRAPH = (
     Reason.NO_UPGRADE_PATH,
@@ -21,11 +26,6 @@ OF_THE_GRAPH = (
     Reason.VERSION_ORDER_UNKNOWN,
 )
 _OF_THE_NAMESPACE = (Reason.NO_UPGRADE_PATH, Reason.PLAN_BLOCKED, Reason.RESOLUTION_FAILED)
-
-
-class Refusal(NamedTuple):
-    reason: Reason
-    message: str
 
 
 class Clash(NamedTuple):
@@ -42,12 +42,14 @@ class Clash(NamedTuple):
         )
 
 
-def clashes(catalogs: Catalogs, residents: Mapping[str, Resident], package: str) -> Iterator[Clash]:
+def clashes(catalogs: Catalogs, namespace: Namespace, package: str) -> Iterator[Clash]:
     """Between this package's pin and the other pins, either way round."""
     pinned = {
-        name: csv_named(catalogs, name, each.pin.csv, each.pin.version, each.pin.source)
-        for name, each in residents.items()
-        if each.pin and each.pin.manual and each.pin.csv
+        each.package: csv_named(
+            catalogs, each.package, each.pin.csv, each.pin.version, each.subscription.source
+        )
+        for each in namespace.operators.values()
+        if each.pin.manual and each.pin.csv
     }
     for dependent in pinned.values():
         for requirement in dependent.requirements:
@@ -61,29 +63,77 @@ def clashes(catalogs: Catalogs, residents: Mapping[str, Resident], package: str)
                 yield Clash(dependent, requirement.terms[1], other)
 
 
-def refusal_for(catalogs: Catalogs, residents: Mapping[str, Resident], pin: Pin, state: State) -> Refusal:
-    """`residents` are as the sync leaves them."""
+def refusal_for(start: Start, before: Operator, after: Operator, state: State) -> Notice | None:
+    """What keeps an operator from its pin, if anything. It is given as the Jobs find it and leave it."""
+    if not before.installed and (leftover := _leftover_of_another_package(start.catalogs, before)):
+        return leftover
+    if state.phase.stage is Stage.DONE:
+        return None
+    is_seen = before.subscription.source in start.catalogs
+    if not is_seen and start.shown is None and state.reason is not Reason.VERSION_MISMATCH:
+        return None  # any other state rests on the stand-in for its catalog
+    lack = None if state.is_problem else findings.missing_from_catalog(after, before.pin.csv)
+    state = lack or state
+    if not (state.is_problem or (is_seen and before.pin.manual)):
+        return None
     # Without a guard OLM may give no sign that it has no upgrade. The Jobs then wait until their deadline.
     reason = state.reason if state.is_problem else Reason.NO_UPGRADE_PATH
-    clash = (
-        next(clashes(catalogs, residents, pin.subscription), None) if reason in _OF_THE_NAMESPACE else None
+    message = _better_than_the_jobs(start, after, state, reason) or state.message
+    if before.installed and not after.installed:
+        message += (
+            f" {before.installed.name} would be removed before that shows, and nothing would take its place."
+        )
+    return Notice(reason, message)
+
+
+def _leftover_of_another_package(catalogs: Catalogs, ours: Operator) -> Notice | None:
+    """A CSV outlives its Subscription, and OLM installs no second owner of its APIs or its name."""
+    namespace = ours.namespace
+    wanted = csv_named(
+        catalogs, ours.package, ours.pin.csv or findings.newest(ours), "", ours.subscription.source
     )
-    stop = residents[pin.subscription].csv
-    if clash:
-        message = str(clash)
-    elif stop and pin.manual and reason in OF_THE_GRAPH and state.phase is not Phase.CONFLICT:
-        message = _in_the_graph(catalogs, pin, stop, reason)
-    else:
-        message = state.message.replace(f"InstallPlan {scene.PLAN_NAME}", "The next InstallPlan")
-        message = message.replace("OLM says:", "OLM would say:")
-    return Refusal(reason, message)
+    for csv in namespace.csvs:
+        other = entry_of(catalogs, namespace, csv)
+        is_leftover = other.package and not namespace.subscribers(other.package)
+        if is_leftover and (
+            csv_stem(other.name) == csv_stem(wanted.name) or other.provides & wanted.provides
+        ):
+            command = findings.command_to_delete_csv(other.name, ours.subscription.namespace)
+            return Notice(
+                Reason.RESOLUTION_FAILED,
+                f"{other.name}, of package {other.package}, stays without a Subscription, and OLM installs "
+                "no second package of the same operator. Delete it first, which leaves its CRDs and custom "
+                f"resources: {command}",
+            )
+    return None
 
 
-def _in_the_graph(catalogs: Catalogs, pin: Pin, stop: Entry, reason: Reason) -> str:
-    package = catalogs[pin.source or ""].packages[pin.subscription]
-    channel = package.channels[pin.channel or package.default_channel]
+def _better_than_the_jobs(start: Start, ours: Operator, state: State, reason: Reason) -> str:
+    """The cause, where the catalogs tell more than the Jobs could see."""
+    installed = ours.installed
+    if reason is Reason.UNSUPPORTED_INSTALL_MODE and installed:
+        lack = lack_of_support(installed, start.install_modes)
+        return lack and f"{lack} {CSV_ADVICE[UNSUPPORTED_GROUP].text}"
+    if reason in _OF_THE_NAMESPACE:
+        for clash in clashes(start.catalogs, ours.namespace, ours.package):
+            return str(clash)
+    if installed and ours.pin.manual and reason in OF_THE_GRAPH and state.phase is not Phase.CONFLICT:
+        return _in_the_graph(
+            start.catalogs, ours, entry_of(start.catalogs, ours.namespace, installed), reason
+        )
+    return ""
+
+
+def _in_the_graph(catalogs: Catalogs, ours: Operator, stop: Entry, reason: Reason) -> str:
+    pin, package = ours.pin, catalogs.package(ours.subscription.source, ours.package)
+    if not package:
+        return ""
+    lead = f"OLM cannot upgrade to {pin.csv}, and would stop at {stop.name}"
+    if advice := diagnose.advice_to_name_a_channel(ours):
+        return f"{lead}. {advice}"
+    channel = package.channels[ours.subscription.channel or package.default_channel]
     offers = successors(channel.chain, stop)
-    if all(each.name != pin.csv for each in channel.chain):
+    if pin.csv not in channel.chain.names:
         cause = f"channel {channel.name} only skips it"
     elif not offers:
         cause = f"channel {channel.name} has no upgrade from there"
@@ -98,4 +148,4 @@ def _in_the_graph(catalogs: Catalogs, pin: Pin, stop: Entry, reason: Reason) -> 
         )
     else:
         cause = f"the nearest upgrade from there is {offers[-1].name}"
-    return f"OLM cannot upgrade to {pin.csv}, and would stop at {stop.name}: {cause}."
+    return f"{lead}: {cause}."

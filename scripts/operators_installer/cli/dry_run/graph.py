@@ -1,25 +1,33 @@
-"""Where one package's own edges lead, leaving dependencies and neighbours aside."""
+"""Where one package's own edges lead. That tells which pins are worth a dry run, and never replaces one."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from operators_installer.cli.catalog.entries import Entry
-from operators_installer.cli.catalog.packages import Channel, Package
+from operators_installer.cli.catalog.entries import Chain, Entry
+from operators_installer.cli.catalog.packages import FileChannel, Package
 
 
-def successors(chain: Sequence[Entry], installed: Entry) -> list[Entry]:
+def successors(chain: Chain, installed: Entry) -> list[Entry]:
     """What OLM may upgrade to, its favourite first."""
     return [
-        each
-        for each in chain
-        if each.name != installed.name and each.succeeds(installed) and not each.is_forbidden
+        each for each in chain.successors(installed) if each.name != installed.name and not each.is_forbidden
     ]
 
 
-def climb(chain: Sequence[Entry], start: Entry, pin: Entry, held: bool = True) -> list[Entry]:
+def descendants(chain: Chain, installed: Entry) -> set[str]:
+    """The CSVs that some upgrades lead to, whichever OLM prefers. No dry run can reach another."""
+    found: dict[str, Entry] = {}
+    pending = [installed]
+    while pending and len(found) < len(chain):
+        new = {each.name: each for each in successors(chain, pending.pop()) if each.name not in found}
+        found.update(new)
+        pending += new.values()
+    return set(found)
+
+
+def climb(chain: Chain, start: Entry, pin: Entry, held: bool = True) -> list[Entry]:
     """The hops after `start`, as far as they do not pass the pin. The last is the pin if OLM gets there."""
-    route, current = [], start
+    route: dict[str, Entry] = {}
+    current = start
     while current.name != pin.name:
         offers = successors(chain, current)
         if held:  # as the guard's range has it, which cannot tell builds of one version apart
@@ -28,7 +36,7 @@ def climb(chain: Sequence[Entry], start: Entry, pin: Entry, held: bool = True) -
                 for each in offers
                 if current.semver < each.semver < pin.semver or each.semver == pin.semver
             ] or [each for each in offers if each.semver == current.semver and each.age > current.age]
-        if not offers or offers[0] in route:
+        if not offers or offers[0].name in route:
             break
         is_short_of_the_pin = offers[0].rank < pin.rank or (
             offers[0].rank == pin.rank and pin.name == chain[0].name
@@ -36,11 +44,11 @@ def climb(chain: Sequence[Entry], start: Entry, pin: Entry, held: bool = True) -
         if offers[0].name != pin.name and not is_short_of_the_pin:
             break
         current = offers[0]
-        route.append(current)
-    return route
+        route[current.name] = current
+    return list(route.values())
 
 
-def leads_to(channel: Channel, start: Entry, pin: Entry) -> bool:
+def leads_to(channel: FileChannel, start: Entry, pin: Entry) -> bool:
     """With `holdAtPin` and `automaticIntermediateManualUpgrades`."""
     return [start, *climb(channel.chain, start, pin)][-1].name == pin.name
 

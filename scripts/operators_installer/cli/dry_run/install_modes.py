@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.catalog.entries import Entry
 from operators_installer.kube import fields
+from operators_installer.olm.model import Csv
 
 
 def modes_needed(namespace: str, group_spec: object) -> frozenset[str]:
@@ -15,11 +15,12 @@ def modes_needed(namespace: str, group_spec: object) -> frozenset[str]:
     return frozenset([*own, "MultiNamespace"] if len(targets) > 1 else own or ["SingleNamespace"])
 
 
-def lack_of_support(entry: Entry, needed: frozenset[str]) -> str:
-    if entry.install_modes is None or needed <= entry.install_modes:
+def lack_of_support(csv: Csv, needed: frozenset[str]) -> str:
+    """A sentence, if the CSV is known to lack one of these modes."""
+    if csv.install_modes is None or needed <= csv.install_modes:
         return ""
-    lacking = " and ".join(sorted(needed - entry.install_modes))
+    lacking = " and ".join(sorted(needed - csv.install_modes))
     return (
-        f"{entry.name} does not support the install mode {lacking}, "
-        f"which the OperatorGroup calls for. It supports {', '.join(sorted(entry.install_modes)) or 'none'}."
+        f"{csv.name} does not support the install mode {lacking}, "
+        f"which the OperatorGroup calls for. It supports {', '.join(sorted(csv.install_modes)) or 'none'}."
     )

@@ -1,26 +1,20 @@
-"""Who is in a namespace when a sync starts."""
+"""An installed CSV in its two forms: as the Jobs read it, and as the resolver's entry."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
+from operators_installer.cli.catalog.bundles import apis_in
 from operators_installer.cli.catalog.entries import EXISTING, Entry
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.decision.namespace import Namespace
-from operators_installer.olm.model import Pin, Snapshot, Subscription
+from operators_installer.kube.fields import embedded
+from operators_installer.olm import parse
+from operators_installer.olm.model import Csv
 from operators_installer.olm.versions import version_in_name
 
-
-class Resident(NamedTuple):
-    package: str
-    csv: Entry | None  # what is installed
-    pin: Pin | None  # its Subscription, with channel and source, whoever has made it
-    is_assumed: bool = False  # no values name this version, and no cluster was asked
-    live: Subscription | None = None  # under a foreign pin, its approval and its start stay as they are
+_RUNNING = parse.csv({"status": {"phase": "Succeeded"}})
 
 
-def installed(entry: Entry) -> Entry:
+def as_installed(entry: Entry) -> Entry:
     return entry._replace(catalog=EXISTING, channel="", in_default_channel=False, is_forbidden=False)
 
 
@@ -30,7 +24,7 @@ def csv_named(
     """Catalogs drop old versions. Such a one is taken to provide the APIs of the nearest that is left."""
     known = catalogs.find(package, name, source)
     if known:
-        return installed(known)
+        return as_installed(known)
     csv = Entry(name, package, version or str(version_in_name(name) or ""))
     others = sorted(
         (each for found in catalogs.offering(package) for each in found.entries()), key=lambda each: each.age
@@ -39,34 +33,20 @@ def csv_named(
     return csv._replace(provides=nearest.provides)
 
 
-def residents_at(catalogs: Catalogs, pins: Iterable[Pin]) -> list[Resident]:
-    """Each operator running its pin."""
-    return [
-        Resident(
-            pin.subscription, csv_named(catalogs, pin.subscription, pin.csv, pin.version, pin.source), pin
-        )
-        for pin in pins
-    ]
+def entry_of(catalogs: Catalogs, namespace: Namespace, csv: Csv) -> Entry:
+    """What the CSV itself says outranks a catalog."""
+    entry = csv_named(catalogs, namespace.package_of(csv), csv.name, csv.version)
+    provides = apis_in(embedded(csv.properties)) if csv.properties else entry.provides
+    return entry._replace(requires=csv.requires, release=csv.release, provides=provides)
 
 
-def residents_of(catalogs: Catalogs, snapshot: Snapshot) -> list[Resident]:
-    """What is being installed counts as installed."""
-    namespace, residents = Namespace(snapshot._replace(pins=())), {}
-    for csv in namespace.csvs:
-        package = namespace.package_of(csv)
-        if package and not csv.deleting and csv is namespace.csvs_of(package)[0]:
-            entry = csv_named(catalogs, package, csv.name, csv.version)
-            entry = entry._replace(requires=csv.requires, release=csv.release, replaces=csv.replaces)
-            residents[package] = Resident(package, entry, None)
-    for operator in namespace.operators.values():
-        package, subscription = operator.package, operator.subscription
-        present = residents[package].csv if package in residents else None
-        for coming in operator.in_flight[:1]:
-            present = csv_named(catalogs, package, coming.name, coming.version)
-        pin = operator.pin._replace(
-            channel=subscription.channel,
-            source=subscription.source,
-            source_namespace=subscription.source_namespace,
-        )
-        residents[package] = Resident(package, present, pin, live=subscription)
-    return list(residents.values())
+def running_csv(entry: Entry) -> Csv:
+    return _RUNNING._replace(
+        name=entry.name,
+        package=entry.package,
+        version=entry.version,
+        release=entry.release,
+        replaces=entry.replaces,
+        requires=entry.requires,
+        install_modes=entry.install_modes,
+    )

@@ -1,194 +1,140 @@
-"""One sync of one namespace: the resolver makes each InstallPlan, and the Jobs' own decision judges it."""
+"""Plays one namespace's sync on simulated time, with the Jobs' own decision, schedule and turns."""
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Entry, Unordered
-from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.dry_run import apply as scene
-from operators_installer.cli.dry_run import resolver
-from operators_installer.cli.dry_run.installed import Resident, installed
-from operators_installer.cli.dry_run.reachable import Outlook
-from operators_installer.cli.dry_run.solver import Unsatisfiable
-from operators_installer.decision import guard
-from operators_installer.decision.assess import foreign
+from operators_installer.cli.catalog.entries import Entry
+from operators_installer.cli.dry_run import olm
+from operators_installer.cli.dry_run.apply import applied
+from operators_installer.cli.dry_run.offers import Guess, Luck, Offers
+from operators_installer.cli.dry_run.start import Start
+from operators_installer.decision.act.actions import next_actions
+from operators_installer.decision.act.proposal import Proposal
+from operators_installer.decision.act.schedule import Schedule
+from operators_installer.decision.act.turns import Tracked, Turns
 from operators_installer.decision.assess.state import assess_in
 from operators_installer.decision.namespace import Namespace
-from operators_installer.decision.phases import Phase, State
-from operators_installer.olm.model import Pin, Snapshot
+from operators_installer.decision.pacing import Cause
+from operators_installer.decision.phases import State
+from operators_installer.decision.reasons import Reason
+from operators_installer.olm.model import Snapshot
+from operators_installer.olm.writes import Approve
 
-_FINAL = (Phase.REFUSED, Phase.NO_PATH)
-_MAY_PASS = (Phase.CONFLICT, Phase.REINSTALL_BLOCKED)
+_RESOLUTION_SECONDS = 1.5
 
 
-class Simulation:
-    """`residents` has everybody, as the sync leaves their Subscriptions. `pins` are the release's."""
+class Outcome(NamedTuple):
+    """All but the snapshot are by package."""
 
-    def __init__(
-        self, catalogs: Catalogs, outlook: Outlook, residents: Sequence[Resident], pins: Sequence[Pin]
-    ) -> None:
-        self._catalogs, self._outlook, self._pins = catalogs, outlook, pins
-        self.residents = {each.package: each for each in residents}
-        self._manifests = {
-            each.package: catalogs.manifest(each.pin.source, each.package)
-            for each in residents
-            if each.pin and each.pin.source and each.pin.source in catalogs
-        }
-        self._served = [each for each in pins if each.manual and each.subscription in self._manifests]
-        self._automatic = [
-            each.subscription for each in pins if not each.manual and each.subscription in self._manifests
-        ]
+    snapshot: Snapshot
+    states: dict[str, State]
+    hops: dict[str, list[Entry]]
+    repairs: dict[str, list[Reason]]  # those that the namespace needs as it is, and any removal
+    guesses: dict[str, Guess]
+
+
+def play(start: Start, luck: Luck) -> Outcome:
+    return _Sync(start, luck).run()
+
+
+class _Sync:
+    def __init__(self, start: Start, luck: Luck) -> None:
+        self._offers, self._install_modes = Offers(start, luck), start.install_modes
+        self._olm_needs = 0 if luck is Luck.CONTRARY else _RESOLUTION_SECONDS
+        self._now, self._olm_at = 0.0, math.inf
+        self._hops: dict[str, dict[str, Entry]] = defaultdict(dict)
+        self._repairs: dict[str, dict[Reason, None]] = defaultdict(dict)
+        self._schedule = Schedule()
+        self._proposed_for: tuple[Namespace, dict[str, State]] | None = None
+        # As the chart renders it, an Automatic operator has no `csv`, and no approver of its own accord.
+        pins = tuple(each if each.manual else each._replace(csv="") for each in start.snapshot.pins)
         self._has_approver = any(each.manual or each.catch_up for each in pins)
-        self._downgraded_from: dict[str, str] = {}
-        self._yielding: set[str] = set()
-        self._is_contrary = False
-        # All by package.
-        self.hops: dict[str, list[Entry]] = defaultdict(list)
-        self.removed: set[str] = set()
-        self.stopped: dict[str, State] = {}
+        self._settle(start.snapshot._replace(pins=pins))
+        self._tracked = [Tracked(name, state, self._now) for name, state in self._assessed.items()]
+        self._turns = Turns(self._tracked)
 
-    def run(self, is_contrary: bool = False) -> Simulation:
-        """Some things fall by chance: OLM's ties, and whether it resolves before the Jobs have acted.
-
-        They fall the way that the Jobs intend, or the other way if `is_contrary`.
-        """
-        self._is_contrary = is_contrary
-        namespace, plan = self._resolved(lifted=[], are_guards_raised=False)
-        if is_contrary:
-            self._approve(namespace, plan)
-        else:
-            self._remove(self._states(namespace), Phase.TO_DOWNGRADE)
-        while self._round():
-            pass
-        return self
-
-    def _round(self) -> bool:
-        """Returns whether anything has changed."""
-        namespace, plan = self._resolved(lifted=self._moving())
-        states = self._states(namespace)
-        # Where a guard is blamed for a conflict, the others drop their lower bounds.
-        insisting = [name for name, each in states.items() if each.phase is not Phase.AWAITING_GUARD]
-        if len(insisting) < len(states) and not self._is_contrary:
-            namespace, plan = self._resolved(lifted=insisting)
-            states = self._states(namespace)
-        if self._is_contrary and self._approve(namespace, plan):
-            return True
-        if self._remove(states, Phase.TO_DOWNGRADE) or self._approve(namespace, plan):
-            return True
-        if self._remove(states, Phase.TO_REINSTALL):
-            return True
-        ended = {name: each for name, each in states.items() if each.phase in _FINAL + _MAY_PASS}
-        self._yielding.update(name for name, each in ended.items() if each.phase in _MAY_PASS)
-        self.stopped.update(ended or {**states, **self._automatic_problems(namespace)})
-        return bool(ended)
-
-    def _states(self, namespace: Namespace) -> dict[str, State]:
-        return {name: assess_in(namespace, name) for name in self._moving()}
-
-    def _moving(self) -> list[str]:
-        running = {each.csv.name for each in self.residents.values() if each.csv}
-        short = (each.subscription for each in self._served if each.csv not in running)
-        return [name for name in short if name not in self.stopped]
-
-    def _resolved(self, lifted: list[str], are_guards_raised: bool = True) -> tuple[Namespace, list[Entry]]:
-        """The namespace once OLM has resolved it, and what is in its InstallPlan."""
-        bare = scene.at_rest(self.residents.values(), self._pins, self._manifests, self._downgraded_from)
-        seen, tried = bare, []
-        # The approver may answer a failure with another range.
-        while (guards := dict(self._guards(seen, lifted, are_guards_raised))) not in tried:
-            tried.append(guards)
-            snapshot = scene.with_guards(bare, guards)
-            try:
-                plan = self._resolve(snapshot)
-            except (Unsatisfiable, Unordered) as failure:
-                seen = scene.with_failure(snapshot, str(failure))
+    def run(self) -> Outcome:
+        while self._now < math.inf:
+            self._observe()
+            if hopeless := [each for each in self._tracked if self._gives_up_at(each) <= self._now]:
+                for each in hopeless:
+                    each.enter(self._turns.cause_of(each), self._now)
+                    each.gave_up = True
+            elif self._olm_at <= self._now:
+                self._resolve()
+            elif batch := self._schedule.due(self._now, olm_worked_at=-math.inf):
+                self._make(batch)
             else:
-                return Namespace(scene.with_plan(snapshot, plan)), plan
-        return Namespace(seen), []
-
-    def _approve(self, namespace: Namespace, plan: list[Entry]) -> bool:
-        is_new = any(each not in self.hops[each.package] for each in plan)  # skipRanges can form a circle
-        served = [*self._moving(), *self._automatic] if self._has_approver else []
-        phases = (assess_in(namespace, name).phase for name in served)
-        is_approved = is_new and (namespace.approves_itself or Phase.APPROVABLE in phases)
-        if is_approved:
-            self._install(plan)
-        return is_approved
-
-    def _guards(
-        self, snapshot: Snapshot, lifted: list[str], are_raised: bool
-    ) -> Iterator[tuple[str, guard.Bounds]]:
-        for each in Namespace(snapshot).operators.values():
-            if not (each.pin.hold and (each.installed or foreign.guard_chooses_first_version(each))):
-                continue
-            has_given_up = each.name in self.stopped and each.name not in self._yielding
-            ceiling = guard.ceiling(each) if are_raised and not has_given_up else guard.present_version(each)
-            ceiling = ceiling or guard.ceiling(each)  # before a first version
-            narrow = guard.lifted_range(each) if each.name in lifted else None
-            bounds = guard.Bounds(ceiling, narrow) if ceiling and narrow else guard.at_rest(ceiling)
-            if bounds:
-                yield each.subscription.name, bounds
-
-    def _resolve(self, snapshot: Snapshot) -> list[Entry]:
-        """An operator whose catalog is not at hand stays as it is."""
-        resting = {
-            each.pin.subscription for each in self.residents.values() if each.pin and each.pin.hold
-        } - set(self._moving())
-        subscriptions = [
-            resolver.Subscription(
-                each.name,
-                each.package,
-                each.channel,
-                (each.source, ""),
-                each.starting_csv,
-                each.installed_csv,
-                prefers_to_stay=each.name in resting and not self._is_contrary,
-            )
-            for each in snapshot.subscriptions
-            if each.source in self._catalogs
-        ]
-        csvs = [self._outlook.decidable(each.csv) for each in self.residents.values() if each.csv]
-        guards = [
-            self._outlook.decidable(Entry(each.name, "", "", each.requires))
-            for each in snapshot.csvs
-            if each.guard
-        ]
-        plan = resolver.resolve(
-            subscriptions[::-1] if self._is_contrary else subscriptions,
-            [*guards, *csvs, *self._outlook.entries],
-            sources=[(name, "") for name in self._catalogs],
+                timers = [self._olm_at, self._schedule.next_due(-math.inf), *self._turns.next_due(self._now)]
+                self._now = min(*timers, *map(self._gives_up_at, self._tracked))
+        return Outcome(
+            self._namespace.snapshot,
+            {each.name: self._turns.cause_of(each) for each in self._tracked},
+            {package: list(each.values()) for package, each in self._hops.items()},
+            {package: list(each) for package, each in self._repairs.items()},
+            self._offers.guesses,
         )
-        return [each for each in plan if each.name != each.replaces]  # a skipRange can cover its own bundle
 
-    def _install(self, plan: list[Entry]) -> None:
-        for entry in plan:
-            package = entry.package
-            if package not in self.residents:  # OLM subscribes to a dependency by itself
-                name = f"{package}-{entry.channel}-{entry.catalog}"
-                pin = Pin(name, entry.name, manual=False, channel=entry.channel, source=entry.catalog)
-                self.residents[package] = Resident(package, None, pin, is_assumed=True)
-                self._manifests[package] = self._catalogs.manifest(entry.catalog, package)
-            self.residents[package] = self.residents[package]._replace(csv=installed(entry))
-            self.hops[package].append(entry)
-        self._try_again()
+    def _observe(self) -> None:
+        namespace = self._namespace
+        states = self._turns.apply(
+            self._assessed, {each.name for each in namespace.csvs if each.running}, self._now
+        )
+        if self._has_approver and self._proposed_for != (namespace, states):
+            self._proposed_for = namespace, states
+            self._schedule.propose(next_actions(namespace, states), self._now)
+        for each in self._tracked:
+            if not each.gave_up:
+                each.enter(states[each.name], self._now)
 
-    def _remove(self, states: dict[str, State], phase: Phase) -> bool:
-        """All operators in that phase at once, as the approver does."""
-        doomed = {package: each.subject for package, each in states.items() if each.phase is phase}
-        for package in doomed:
-            self.residents[package] = self.residents[package]._replace(csv=None)
-            self.removed.add(package)
-            self._try_again()
-        if phase is Phase.TO_DOWNGRADE:
-            self._downgraded_from.update(doomed)
-        return bool(doomed)
+    def _gives_up_at(self, each: Tracked) -> float:
+        is_open = not each.gave_up and self._namespace.pins[each.name].manual
+        if not is_open or self._schedule.will_retry_plan(each.name):
+            return math.inf
+        return each.since + each.state.phase.gives_up_after
 
-    def _try_again(self) -> None:
-        while self._yielding:
-            del self.stopped[self._yielding.pop()]
+    def _make(self, batch: list[Proposal]) -> None:
+        snapshot = self._namespace.snapshot
+        is_as_found = not any(each.foreseen for each in snapshot.plans)
+        for each in batch:
+            reason = each.cause.pace.reason
+            # Every upgrade has its plan made afresh, so that is no news.
+            if (is_as_found and each.cause is not Cause.PLAN_IS_OLD) or reason is Reason.CSV_REMOVED:
+                self._repairs[each.subscription][reason] = None
+            snapshot = applied(snapshot, each.action)
+            self._schedule.note_made(each, self._now)
+        if isinstance(batch[0].action, Approve):
+            self._settle(snapshot)
+        elif snapshot is not self._namespace.snapshot:
+            self._change_to(snapshot)
 
-    def _automatic_problems(self, namespace: Namespace) -> dict[str, State]:
-        states = {name: assess_in(namespace, name) for name in self._automatic}
-        return {name: each for name, each in states.items() if each.is_problem}
+    def _resolve(self) -> None:
+        self._olm_at, before = math.inf, self._namespace.snapshot
+        snapshot, _ = olm.settled(before, self._offers, self._install_modes)
+        snapshot = olm.resolved(self._namespace if snapshot == before else Namespace(snapshot), self._offers)
+        if any(each.in_flight for each in snapshot.plans):
+            self._settle(snapshot)
+        elif snapshot != before:
+            self._assess(snapshot)
+
+    def _settle(self, snapshot: Snapshot) -> None:
+        snapshot, arrived = olm.settled(snapshot, self._offers, self._install_modes)
+        new = [each for each in arrived if each.name not in self._hops[each.package]]
+        for each in new:
+            self._hops[each.package][each.name] = each
+            self._schedule.forget_tries()
+        self._change_to(snapshot)
+        if arrived and not new:  # skipRanges can form a circle
+            self._olm_at = math.inf
+
+    def _change_to(self, snapshot: Snapshot) -> None:
+        """OLM resolves a moment after any change."""
+        self._olm_at = min(self._olm_at, self._now + self._olm_needs)
+        self._assess(snapshot)
+
+    def _assess(self, snapshot: Snapshot) -> None:
+        self._namespace = namespace = Namespace(snapshot)
+        self._assessed = {name: assess_in(namespace, name) for name in namespace.pins}

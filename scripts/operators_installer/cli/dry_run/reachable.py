@@ -2,39 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 
 from operators_installer.cli.catalog.entries import Entry, Requirement
 from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.dry_run.installed import Resident
+from operators_installer.cli.dry_run.resolver import Bundles
 
 
-class Outlook:
+class Reachable:
     """A requirement that these catalogs know nothing of is set aside: the cluster may have other catalogs."""
 
-    def __init__(self, catalogs: Catalogs, residents: Sequence[Resident]) -> None:
-        self._catalogs = catalogs
-        self._pinned = {
-            each.package
-            for each in residents
-            if each.pin and each.pin.manual and each.csv and each.csv.version
-        }
-        self._providers: dict[Requirement, set[str]] = {}
+    def __init__(
+        self, catalogs: Catalogs, packages: Iterable[str], csvs: Iterable[Entry], pinned: Collection[str]
+    ) -> None:
+        """The versions of the `pinned` packages are known, with or without their catalog."""
+        self._catalogs, self._pinned = catalogs, pinned
         self.entries: list[Entry] = []
-        self.is_interlinked = False
-        seen: set[str] = set()
-        pending = {each.package for each in residents}
-        pending |= self._required_by([each.csv for each in residents if each.csv])
+        self.packages: set[str] = set()
+        required = self._required_by(csvs)
+        pending = {*packages, *required}
         while pending:
-            seen |= pending
-            found = [
-                each
-                for name in sorted(pending)
-                for package in catalogs.offering(name)
-                for each in package.entries()
-            ]
+            self.packages |= pending
+            offering = (package for name in sorted(pending) for package in catalogs.offering(name))
+            found = [each for package in offering for each in package.entries()]
             self.entries += map(self.decidable, found)
-            pending = self._required_by(found) - seen
+            required |= self._required_by(found)
+            pending = required - self.packages
+        self.has_dependencies = bool(required)
+        versions = {(each.package, each.semver): each.name for each in self.entries}
+        self.has_twins = any(versions[each.package, each.semver] != each.name for each in self.entries)
+        priorities = {(name, ""): each.priority or 0 for name, each in catalogs.items()}
+        self.bundles = Bundles(self.entries, priorities)
 
     def undecidable(self, entry: Entry) -> list[Requirement]:
         return [each for each in entry.requirements if not self._can_decide(each)]
@@ -50,17 +48,11 @@ class Outlook:
 
     def packages_for(self, entry: Entry) -> set[str]:
         """Those that may meet one of its requirements."""
-        return {
-            name
-            for each in entry.requirements
-            for leaf in each.leaves()
-            for name in self._packages_with(leaf)
-        }
+        return self._required_by([entry])
 
-    def _required_by(self, entries: list[Entry]) -> set[str]:
-        names = {name for each in entries for name in self.packages_for(each)}
-        self.is_interlinked |= bool(names)
-        return names
+    def _required_by(self, entries: Iterable[Entry]) -> set[str]:
+        requirements = {each for entry in entries for each in entry.requirements}
+        return {name for each in requirements for leaf in each.leaves() for name in self._packages_with(leaf)}
 
     def _can_decide(self, requirement: Requirement) -> bool:
         leaves = requirement.leaves()
@@ -73,9 +65,4 @@ class Outlook:
         if leaf.kind == "package":
             name = leaf.terms[0]
             return {name} if name in self._pinned or self._catalogs.offering(name) else set()
-        if leaf.kind != "cel" and leaf not in self._providers:
-            packages = (package for each in self._catalogs.values() for package in each.packages.values())
-            self._providers[leaf] = {
-                each.name for each in packages if any(map(leaf.is_met_by, each.entries()))
-            }
-        return self._providers.get(leaf, set())
+        return set() if leaf.kind == "cel" else self._catalogs.providing(leaf)

@@ -3,66 +3,119 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from random import Random
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import EXISTING, Entry, Requirement, candidates
-from operators_installer.cli.dry_run.solver import AtMostOne, Constraint, Mandatory, Needs, solve
+from operators_installer.cli.catalog.entries import EXISTING, Chain, Entry, Requirement, candidates
+from operators_installer.cli.dry_run.solver import (
+    AtMostOne,
+    Constraint,
+    Mandatory,
+    Needs,
+    Unsatisfiable,
+    solve,
+)
+
+Source = tuple[str, str]  # a CatalogSource's name and namespace
 
 
-class Subscription(NamedTuple):
+class Request(NamedTuple):
+    """What a Subscription asks of the resolver."""
+
     name: str
     package: str
     channel: str
-    source: tuple[str, str]  # name and namespace
+    source: Source
     starting_csv: str
     installed_csv: str
     prefers_to_stay: bool = False  # without `random`, a guard that the installed CSV meets then keeps it
 
 
+class Bundles:
+    """The catalogs in sight, arranged once for any number of resolutions."""
+
+    def __init__(self, entries: Iterable[Entry], priorities: Mapping[Source, int]) -> None:
+        self.priorities = priorities  # has every source, also one without entries
+        self._packages = defaultdict(list)
+        for entry in entries:
+            self._packages[entry.package].append(entry)
+        self._chains: dict[tuple[Source, str, str], Chain] = {}
+        self._providers: dict[tuple[Requirement, Source], list[Entry]] = {}
+
+    def listed(self, request: Request) -> list[Entry]:
+        """The entries of its package in its catalog, in any channel."""
+        return [each for each in self._packages.get(request.package, ()) if each.source == request.source]
+
+    def chain(self, request: Request) -> Chain:
+        key = request.source, request.package, request.channel
+        if key not in self._chains:
+            in_channel = (each for each in self.listed(request) if request.channel in ("", each.channel))
+            self._chains[key] = candidates(in_channel)
+        return self._chains[key]
+
+    def providers(self, requirement: Requirement, preferred: Source) -> list[Entry]:
+        """From any catalog and channel: the dependent's own catalog first, and then by priority."""
+        if (requirement, preferred) not in self._providers:
+            names = [requirement.terms[0]] if requirement.kind == "package" else self._packages
+            entries = [each for name in names for each in self._packages.get(name, ())]
+            fitting = filter(requirement.is_met_by, entries)
+            channels = {(each.source, each.package, each.channel) for each in fitting}
+            chains = candidates(
+                each for each in entries if (each.source, each.package, each.channel) in channels
+            )
+            self._providers[requirement, preferred] = sorted(
+                filter(requirement.is_met_by, chains),
+                key=lambda each: (each.source != preferred, -self.priorities[each.source]),
+            )
+        return self._providers[requirement, preferred]
+
+
 def resolve(
-    subscriptions: Sequence[Subscription],
-    entries: Sequence[Entry],
-    random: Random | None = None,
-    sources: Iterable[tuple[str, str]] = (),
+    requests: Sequence[Request], csvs: Sequence[Entry], bundles: Bundles, random: Random | None = None
 ) -> list[Entry]:
     """The bundles to install. One that upgrades a Subscription has the installed CSV in `replaces`.
 
     OLM takes its constraints in a Go map's order, so ties fall, and one conflict is named, at random.
-    Without `random`, an earlier Subscription wins a tie. `sources` exist even if no entry is theirs.
+    Without `random`, an earlier Subscription wins a tie.
     """
-    problem = _Problem(entries, sources)
-    existing = {each.name: each for each in entries if each.catalog == EXISTING}
-    for each in subscriptions:
-        if not each.prefers_to_stay:
-            problem.add_subscription(each, existing.get(each.installed_csv))
-    referenced = {each.installed_csv for each in subscriptions}
-    for csv in existing.values():
-        problem.add_entry(csv)
-        if csv.name not in referenced:
-            text = f"clusterserviceversion {csv.name} exists and is not referenced by a subscription"
-            problem.constraints.append(Mandatory(text, csv.id))
-    for each in subscriptions:
-        if each.prefers_to_stay:
-            problem.add_subscription(each, existing.get(each.installed_csv))
-    problem.allow_one_of_each_package()
-    problem.allow_one_provider_of_each_api()
-    constraints = problem.constraints
-    chosen = solve(random.sample(constraints, len(constraints)) if random else constraints)
-    return [each for key, each in problem.variables.items() if key in chosen and each.catalog != EXISTING]
+    with suppress(Unsatisfiable):
+        return _Problem(requests, csvs, bundles, is_narrow=True).solution(random)
+    # The Jobs read OLM's words, which come from the whole problem.
+    return _Problem(requests, csvs, bundles, is_narrow=False).solution(random)
 
 
 class _Problem:
-    def __init__(self, entries: Sequence[Entry], sources: Iterable[tuple[str, str]]) -> None:
-        self._entries = entries
-        self._sources = {*sources, *(entry.source for entry in entries)}
-        self._packages = defaultdict(list)
-        for entry in entries:
-            self._packages[entry.package].append(entry)
-        self._providers: dict[tuple[Requirement, tuple[str, str]], list[Entry]] = {}
+    def __init__(
+        self, requests: Sequence[Request], csvs: Sequence[Entry], bundles: Bundles, is_narrow: bool
+    ) -> None:
+        """A narrow one has the same solutions: it lacks only what a Subscription cannot install next."""
+        self._csvs, self._bundles = {each.name: each for each in csvs}, bundles
+        self._options = {each.name: self._options_for(each) for each in requests}
+        self._narrowed = {each.package: each for each in requests if is_narrow}
+        self._providers: dict[tuple[Requirement, Source], list[Entry]] = {}
         self.variables: dict[str, Entry] = {}
         self.constraints: list[Constraint] = []
+        for each in requests:
+            if not each.prefers_to_stay:
+                self.add_subscription(each)
+        referenced = {each.installed_csv for each in requests}
+        for csv in csvs:
+            self.add_entry(csv)
+            if csv.name not in referenced:
+                text = f"clusterserviceversion {csv.name} exists and is not referenced by a subscription"
+                self.constraints.append(Mandatory(text, csv.id))
+        for each in requests:
+            if each.prefers_to_stay:
+                self.add_subscription(each)
+        self.allow_one_of_each_package()
+        self.allow_one_provider_of_each_api()
+
+    def solution(self, random: Random | None) -> list[Entry]:
+        constraints = self.constraints
+        chosen = solve(random.sample(constraints, len(constraints)) if random else constraints)
+        return [each for key, each in self.variables.items() if key in chosen and each.catalog != EXISTING]
 
     def add_entry(self, first: Entry) -> None:
         """With all that it may depend on."""
@@ -82,15 +135,14 @@ class _Problem:
                 text = f"bundle {entry.name} requires an operator {requirement}"
                 self.constraints.append(Needs(text, entry.id, _ids(self._providers[key])))
 
-    def add_subscription(self, subscription: Subscription, installed: Entry | None) -> None:
-        name, subject = subscription.name, f"subscription:{subscription.name}"
+    def add_subscription(self, request: Request) -> None:
+        name, subject = request.name, f"subscription:{request.name}"
+        installed, options = self._csvs.get(request.installed_csv), self._options[name]
         self.constraints.append(Mandatory(f"subscription {name} exists", subject))
-        offered, lack = self._offered(subscription, installed)
-        if lack:
+        if not options and (lack := self._lack(request)):
             text = f"no operators found {lack} referenced by subscription {name}"
             self.constraints.append(Needs(text, subject, ()))
             return
-        options = [each for each in candidates(offered) if not installed or each.succeeds(installed)]
         for option in options:
             self.add_entry(option)
             if installed:
@@ -122,35 +174,33 @@ class _Problem:
                 text = f"{_listed(ids, 'and')} provide {api.kind} ({api.group}/{api.version})"
                 self.constraints.append(AtMostOne(text, ids))
 
-    def _find_providers(self, requirement: Requirement, preferred: tuple[str, str]) -> list[Entry]:
-        """From any catalog and channel in sight. Two CSVs of one package have no order, which is an error."""
-        is_by_name = requirement.kind == "package"
-        entries = self._packages.get(requirement.terms[0], []) if is_by_name else self._entries
-        fitting = {each.id: each for each in entries if requirement.is_met_by(each)}
-        channels = {(each.source, each.package, each.channel) for each in fitting.values()}
-        ordered = candidates(
-            each
-            for each in entries
-            if (each.source, each.package, each.channel) in channels
-            and (each.catalog != EXISTING or each.id in fitting)
-        )
-        ordered.sort(key=lambda each: (each.catalog != EXISTING, each.source != preferred))
-        return [each for each in ordered if each.id in fitting]
+    def _find_providers(self, requirement: Requirement, preferred: Source) -> list[Entry]:
+        """Two CSVs of one package have no order, which is an error."""
+        present = candidates(filter(requirement.is_met_by, self._csvs.values()))
+        request = self._narrowed.get(requirement.terms[0]) if requirement.kind == "package" else None
+        if not request:
+            return [*present, *self._bundles.providers(requirement, preferred)]
+        on_chain = self._bundles.chain(request).names
+        options = (each for each in self._options[request.name] if each.name in on_chain)
+        return [*present, *filter(requirement.is_met_by, options)]
 
-    def _offered(self, subscription: Subscription, installed: Entry | None) -> tuple[list[Entry], str]:
-        """The entries that a Subscription names, or else what is lacking."""
-        package, channel = subscription.package, subscription.channel
-        if subscription.source not in self._sources:
-            return [], "from catalog {} in namespace {}".format(*subscription.source)
-        entries = [each for each in self._packages.get(package, []) if each.source == subscription.source]
-        if not entries:
-            return [], f"in package {package} in the catalog"
-        where = f"in channel {channel} of package {package} in the catalog"
-        entries = [each for each in entries if channel in ("", each.channel)]
-        if entries and subscription.starting_csv and not installed:
-            entries = [each for each in entries if each.name == subscription.starting_csv]
-            where = f"with name {subscription.starting_csv} {where}"
-        return entries, "" if entries else where
+    def _options_for(self, request: Request) -> list[Entry]:
+        """What its Subscription may install next, OLM's favourite first."""
+        if installed := self._csvs.get(request.installed_csv):
+            return self._bundles.chain(request).successors(installed)
+        if not request.starting_csv:
+            return self._bundles.chain(request)
+        named = (each for each in self._bundles.listed(request) if each.name == request.starting_csv)
+        return candidates(each for each in named if request.channel in ("", each.channel))
+
+    def _lack(self, request: Request) -> str:
+        """For a Subscription with no options: what it names in vain, if anything."""
+        where = f"in channel {request.channel} of package {request.package} in the catalog"
+        if self._bundles.chain(request):
+            return "" if request.installed_csv in self._csvs else f"with name {request.starting_csv} {where}"
+        if request.source not in self._bundles.priorities:
+            return "from catalog {} in namespace {}".format(*request.source)
+        return where if self._bundles.listed(request) else f"in package {request.package} in the catalog"
 
 
 def _ids(entries: Iterable[Entry]) -> tuple[str, ...]:

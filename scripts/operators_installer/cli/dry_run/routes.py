@@ -2,32 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from operators_installer.cli.catalog.entries import Entry
-from operators_installer.cli.catalog.packages import Catalogs, Channel
-from operators_installer.cli.dry_run.causes import Refusal, refusal_for
-from operators_installer.cli.dry_run.graph import leads_to
-from operators_installer.cli.dry_run.install_modes import lack_of_support
-from operators_installer.cli.dry_run.installed import Resident, residents_at
-from operators_installer.cli.dry_run.loop import Simulation
-from operators_installer.cli.dry_run.reachable import Outlook
-from operators_installer.decision.assess.olm_reasons import CSV_ADVICE
+from operators_installer.cli.dry_run import snapshots
+from operators_installer.cli.dry_run.causes import OF_THE_GRAPH, refusal_for
+from operators_installer.cli.dry_run.children import with_children_placed
+from operators_installer.cli.dry_run.installed import entry_of
+from operators_installer.cli.dry_run.loop import Outcome, play
+from operators_installer.cli.dry_run.offers import Luck
+from operators_installer.cli.dry_run.start import Start, split
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Notice
 from operators_installer.decision.reasons import Reason
-from operators_installer.olm.model import Pin
+from operators_installer.olm.model import Snapshot, Subscription
+
+# At about a minute for each, more do not fit into Helm's default timeout.
+_HOPS_WITHOUT_A_WARNING = 5
 
 
 class Route(NamedTuple):
     start: Entry | None  # what is installed
-    hops: tuple[Entry, ...]  # with a refusal, those that come before it
-    is_afresh: bool  # the installed CSV is removed before the last hop: a downgrade or a reinstall
-    dependencies: tuple[Entry, ...]  # the bundles that come along, of packages that the values do not list
-    refusal: Refusal | None
+    hops: tuple[Entry, ...] = ()  # with a refusal, those that come before it
+    dependencies: tuple[
+        Entry, ...
+    ] = ()  # the bundles that come along, of packages that the values do not list
+    refusal: Notice | None = None
     unknown: tuple[str, ...] = ()
+    warnings: tuple[
+        Notice, ...
+    ] = ()  # the Jobs' own. Where an Automatic operator stops is only one of these.
+    repairs: tuple[Reason, ...] = ()  # what the approver does beside approving
+    is_guessed: bool = False  # its catalog is not given, so its hops say nothing
     is_certain: bool = True  # otherwise success rests on chance, or on what is assumed to be installed
     may_vary: bool = False  # chance can give other hops, or another reason
-    obstacle: Refusal | None = None  # where an Automatic operator stops, which fails no sync
+
+    @property
+    def is_afresh(self) -> bool:
+        """True if the last hop is no upgrade of OLM's: a downgrade or a reinstall."""
+        return Reason.CSV_REMOVED in self.repairs
+
+    @property
+    def length_warning(self) -> str:
+        if len(self.hops) <= _HOPS_WITHOUT_A_WARNING:
+            return ""
+        return (
+            f"The route has {len(self.hops)} hops, which is {len(self.hops)} restarts of the operator. Raise "
+            "Helm's --timeout, and any deadline in the values, to the time that all of them take."
+        )
 
     def __str__(self) -> str:
         stops = [self.start, *self.hops] if self.start else self.hops
@@ -35,159 +58,167 @@ class Route(NamedTuple):
         return text + (" (installed afresh)" if self.is_afresh and self.hops else "")
 
 
-class Start(NamedTuple):
-    """A namespace before the sync, and the catalogs that it sees."""
+class DryRun(NamedTuple):
+    start: Start
+    routes: dict[str, Route]  # by package, for each pin that has a Subscription
+    end: Snapshot
+    may_block_others: bool  # OLM is left with a failure or an offer, which any neighbour would meet
 
-    catalogs: Catalogs
-    residents: Sequence[Resident] = ()
-    install_modes: frozenset[str] = frozenset()  # that its OperatorGroup calls for, if that is known
+
+def dry_runs(start: Start) -> list[DryRun]:
+    """One for each group of operators that can be played apart, which keeps the time linear."""
+    runs = list(map(dry_run, split(start)))
+    return [dry_run(start)] if len(runs) > 1 and any(each.may_block_others for each in runs) else runs
 
 
-def find_routes(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
-    """By package, for those of the pins whose catalog is at hand."""
-    routes = _find(start, pins)
-    known = [each for each in start.residents if not each.is_assumed]
-    if len(known) < len(start.residents) and any(each.refusal for each in routes.values()):
+def dry_run(start: Start) -> DryRun:
+    """Nothing is refused that may well work: of the outcomes, that with the fewest refusals counts."""
+    run = _with_each_luck(start)
+    if start.assumed and _refusals(run):
         doubt = "Which versions its dependencies have. If they are OLM's choice for the old values: "
-        routes = _kinder(routes, _find(start._replace(residents=known), pins), doubt)
-    return routes
+        run = _best_of(run, _with_each_luck(_without_assumed(start)), doubt)._replace(start=start)
+    return run
 
 
-def residents_after(catalogs: Catalogs, pins: Sequence[Pin]) -> list[Resident]:
-    """What these values have left: their pins, and what OLM would install beside them today."""
-    pins = [placed(catalogs, each) for each in pins]
-    pinned = residents_at(catalogs, (each for each in pins if each.manual))
-    automatic = [Resident(each.subscription, None, each, is_assumed=True) for each in pins if not each.manual]
-    # Nothing holds the Automatic ones back, and the pinned ones stay, as they would without a Subscription.
-    residents = [*(each._replace(pin=None) for each in pinned), *automatic]
-    settled = Simulation(catalogs, Outlook(catalogs, residents), residents, ()).run()
-    return [*pinned, *(each for each in settled.residents.values() if each.is_assumed)]
-
-
-def _find(start: Start, pins: Sequence[Pin]) -> dict[str, Route]:
-    catalogs, residents = start.catalogs, {each.package: each for each in start.residents}
-    pins = [placed(catalogs, each, residents.get(each.subscription)) for each in pins]
-    for pin in pins:
-        before = residents.get(pin.subscription, Resident(pin.subscription, None, None))
-        if pin.foreign and before.pin and before.pin.channel != pin.channel:
-            residents.update(_moved_along(catalogs, residents, pin))
-        # Without its catalog, all that can be said is that its Job will have brought it to its pin.
-        is_unseen = pin.manual and pin.source not in catalogs
-        residents[pin.subscription] = (
-            residents_at(catalogs, [pin])[0] if is_unseen else before._replace(pin=pin)
-        )
-    everyone = list(residents.values())
-    outlook = Outlook(catalogs, everyone)
-
-    def simulate(is_contrary: bool) -> dict[str, Route]:
-        ended = Simulation(catalogs, outlook, everyone, pins).run(is_contrary)
-        return {
-            pin.subscription: _route(start, outlook, ended, pin, residents[pin.subscription].csv, pins)
-            for pin in pins
-            if pin.source in catalogs
-        }
-
-    routes = simulate(False)
-    versions = [(each.semver, each.name) for each in outlook.entries]
-    has_twins = len(set(versions)) > len(dict(versions))
-    if len(everyone) == 1 and not (outlook.is_interlinked or has_twins):
-        return routes  # nothing is left to chance
-    others = simulate(True)
-    merged = _kinder(routes, others, "Which InstallPlan OLM makes first. With another one: ")
-    return {
-        name: each._replace(may_vary=_gist(routes[name]) != _gist(others[name]))
-        for name, each in merged.items()
+def _with_each_luck(start: Start) -> DryRun:
+    outcome = play(start, Luck.AS_INTENDED)
+    run, reachable = _report(start, outcome), start.reachable
+    if outcome.guesses:
+        run = _with_other_guesses(run, outcome)
+    seen = [each for each in start.snapshot.subscriptions if each.source in start.catalogs]
+    if not (len(seen) > 1 or reachable.has_dependencies or reachable.has_twins):
+        return run  # nothing is left to chance
+    contrary = _report(start, play(start, Luck.CONTRARY))
+    best = _best_of(run, contrary, "Which InstallPlan OLM makes first. With another one: ")
+    routes = {
+        name: each._replace(may_vary=_gist(run.routes[name]) != _gist(contrary.routes[name]))
+        for name, each in best.routes.items()
     }
+    return best._replace(routes=routes, may_block_others=run.may_block_others or contrary.may_block_others)
 
 
-def _moved_along(catalogs: Catalogs, residents: dict[str, Resident], child: Pin) -> dict[str, Resident]:
-    """An owner that changes a child's channel, as ODF does, is taken to change its dependencies' too."""
-    entry, moved = catalogs.find(child.subscription, child.csv, child.source), {}
-    for name, _ in entry.requires if entry else ():
-        needed = residents.get(name)
-        pin = needed.pin if needed else None
-        package = catalogs.package(pin.source, name) if pin and not pin.manual else None
-        if needed and pin and package and child.channel in package.channels:
-            moved[name] = needed._replace(pin=pin._replace(channel=child.channel))
-    return moved
+def _with_other_guesses(run: DryRun, first: Outcome) -> DryRun:
+    """Adds what is unknown of each guessed route, and the refusals that remain possible."""
+    outcomes = [play(run.start, luck) for luck in (Luck.SHORT_STEP, Luck.LONG_STEP)]
+    best = min([run, *(_report(run.start, each) for each in outcomes)], key=_refusals)
+    routes = dict(best.routes)
+    for name in first.guesses.keys() & routes.keys():
+        guess, route = first.guesses[name], routes[name]
+        doubt = f"Which upgrade OLM offers from {guess.installed}, if any."
+        doubt += " The olm.skipRange of the channel's head covers it." if guess.head_skips_to_it else ""
+        risks = {
+            f"{each.guesses[name].offer} ({each.states[name].reason})": None
+            for each in outcomes
+            if name in each.guesses and each.states[name].reason in OF_THE_GRAPH and not route.refusal
+        }
+        doubt += f" The approver would refuse {' or '.join(risks)}." if risks else ""
+        routes[name] = route._replace(unknown=(*route.unknown, doubt))
+    return best._replace(routes=routes)
+
+
+def _best_of(one: DryRun, other: DryRun, doubt: str) -> DryRun:
+    """The one with fewer refusals. Those of the other become doubts."""
+    best, worst = sorted((one, other), key=_refusals)
+
+    def with_doubt(route: Route, risk: Notice | None) -> Route:
+        if route.refusal or not risk:
+            return route
+        return route._replace(unknown=(*route.unknown, doubt + risk.message), is_certain=False)
+
+    risks = {name: each.refusal for name, each in worst.routes.items()}
+    return best._replace(
+        routes={name: with_doubt(each, risks.get(name)) for name, each in best.routes.items()}
+    )
+
+
+def _refusals(run: DryRun) -> int:
+    return sum(bool(each.refusal) for each in run.routes.values())
 
 
 def _gist(route: Route) -> object:
     return [each.name for each in (*route.hops, *route.dependencies)], route.refusal and route.refusal.reason
 
 
-def _kinder(one: dict[str, Route], other: dict[str, Route], doubt: str) -> dict[str, Route]:
-    """The outcome with fewer refusals, so that nothing is refused that may well work."""
-    best, worst = sorted((one, other), key=lambda routes: sum(bool(each.refusal) for each in routes.values()))
+def _without_assumed(start: Start) -> Start:
+    """As if those operators were not installed yet."""
+    snapshot, listed = start.snapshot, {each.subscription for each in start.snapshot.pins}
 
-    def with_doubt(route: Route, risk: Refusal | None) -> Route:
-        if route.refusal or not risk:
-            return route
-        return route._replace(unknown=(*route.unknown, doubt + risk.message), is_certain=False)
+    def uninstalled(each: Subscription) -> Subscription:
+        return (
+            each._replace(installed_csv="", current_csv="", state="")
+            if each.package in start.assumed
+            else each
+        )
 
-    return {package: with_doubt(route, worst[package].refusal) for package, route in best.items()}
-
-
-def placed(catalogs: Catalogs, pin: Pin, resident: Resident | None = None) -> Pin:
-    """A foreign Subscription's owner chooses its catalog, and is taken to move it to the pin's channel."""
-    if not pin.foreign:
-        return pin
-    present = resident.pin if resident and resident.pin and resident.live else pin
-    anywhere = catalogs.find(pin.subscription, pin.csv)
-    source = present.source or (anywhere.catalog if anywhere else None)
-    package = catalogs.package(source, pin.subscription)
-    channels = [each for each in package.channels.values() if pin.csv in each.entries] if package else []
-    start = resident.csv if resident else None
-
-    def unlikeliness(channel: Channel) -> tuple[bool, ...]:
-        has_no_route = bool(start and not leads_to(channel, start, channel.entries[pin.csv]))
-        return channel.name != present.channel, channel.name != pin.channel, has_no_route
-
-    channel = min(channels, key=unlikeliness).name if channels else present.channel
-    return pin._replace(source=source, source_namespace=present.source_namespace, channel=channel)
-
-
-def _route(
-    start: Start, outlook: Outlook, ended: Simulation, pin: Pin, first: Entry | None, pins: Sequence[Pin]
-) -> Route:
-    package = pin.subscription
-    state, hops = ended.stopped.get(package), ended.hops[package]
-    refusal = refusal_for(start.catalogs, ended.residents, pin, state) if state else None
-    obstacle = None
-    if refusal and not pin.manual and (first or hops or refusal.reason is Reason.PLAN_BLOCKED):
-        obstacle, refusal = refusal, None
-    if first and not first.version and first.name != pin.csv:
-        doubt = f"The route from {first.name}: neither the catalog, `version` nor its name gives its version."
-        return Route(first, (), False, (), None, (doubt,), is_certain=False)
-    if refusal and first and not ended.residents[package].csv:
-        loss = f"{first.name} would be removed before that shows, and nothing would take its place."
-        refusal = refusal._replace(message=f"{refusal.message} {loss}")
-    for index, hop in enumerate(hops or filter(None, [None if refusal else first])):
-        if lack := lack_of_support(hop, start.install_modes):
-            reason, fix = CSV_ADVICE["UnsupportedOperatorGroup"]
-            hops, refusal = hops[: index + 1], Refusal(reason, f"{lack} {fix}")
-            break
-    dependencies = _dependencies(outlook, ended, hops, {each.subscription for each in pins})
-    present = [each.csv for each in ended.residents.values() if each.csv]
-    unknown = {
-        f"Whether another catalog has what {entry.name} requires: an operator {requirement}.": None
-        for planned in (*hops, *dependencies)
-        for entry in [start.catalogs.find(planned.package, planned.name, planned.catalog) or planned]
-        for requirement in outlook.undecidable(entry)
-        if not any(map(requirement.is_met_by, present))
-    }
-    return Route(
-        first, tuple(hops), package in ended.removed, dependencies, refusal, tuple(unknown), obstacle=obstacle
+    kept = (
+        each for each in snapshot.subscriptions if each.package not in start.assumed or each.name in listed
     )
+    csvs = (each for each in snapshot.csvs if each.package not in start.assumed)
+    snapshot = snapshot._replace(subscriptions=tuple(map(uninstalled, kept)), csvs=tuple(csvs))
+    return start._replace(snapshot=with_children_placed(start.catalogs, snapshot))
 
 
-def _dependencies(
-    outlook: Outlook, ended: Simulation, hops: Iterable[Entry], listed: set[str]
-) -> tuple[Entry, ...]:
-    found, seen = list(hops), set(listed)
-    own = len(found)
-    for entry in found:
-        for package in sorted(outlook.packages_for(entry) - seen):
+def _report(start: Start, outcome: Outcome) -> DryRun:
+    before, after = Namespace(start.snapshot), Namespace(outcome.snapshot)
+    listed = (each for each in before.operators.values() if each.is_of_this_release)
+    routes = {each.name: _route(start, outcome, each, after.operators[each.name]) for each in listed}
+    # An approver takes a held operator that may make no hops out of its neighbours' plans.
+    harmless = {name for name, each in outcome.states.items() if each.reason is Reason.HOPS_DISABLED}
+    may_block_others = any(
+        each.failure.text or (each.subscription.state == "UpgradePending" and each.name not in harmless)
+        for each in after.operators.values()
+    )
+    return DryRun(start, routes, snapshots.unresolved(outcome.snapshot), may_block_others)
+
+
+def _route(start: Start, outcome: Outcome, before: Operator, after: Operator) -> Route:
+    name, pin, state = before.name, before.pin, outcome.states[before.name]
+    first = entry_of(start.catalogs, before.namespace, before.installed) if before.installed else None
+    is_guessed = before.subscription.source not in start.catalogs
+    if first and not first.version and first.name != pin.csv and not is_guessed:
+        doubt = f"The route from {first.name}: neither the catalog, `version` nor its name gives its version."
+        return Route(first, unknown=(doubt,), is_certain=False)
+    hops, refusal, warnings = (
+        outcome.hops.get(name, []),
+        refusal_for(start, before, after, state),
+        state.warnings,
+    )
+    if refusal and not pin.manual and (first or hops or refusal.reason is Reason.PLAN_BLOCKED):
+        warnings = (refusal,)
+        refusal = None
+    dependencies = _dependencies(start, outcome, hops)
+    unknown = dict.fromkeys(_doubts(start, after.namespace, [*hops, *dependencies]))
+    repairs = tuple(outcome.repairs.get(name, ()))
+    return Route(first, tuple(hops), dependencies, refusal, tuple(unknown), warnings, repairs, is_guessed)
+
+
+def _dependencies(start: Start, outcome: Outcome, hops: list[Entry]) -> tuple[Entry, ...]:
+    found, seen = list(hops), set(outcome.states)
+    for entry in found if start.reachable.has_dependencies else ():
+        for package in sorted(start.reachable.packages_for(entry) - seen):
             seen.add(package)
-            found += ended.hops[package]
-    return tuple(found[own:])
+            found += outcome.hops.get(package, [])
+    return tuple(found[len(hops) :])
+
+
+def _doubts(start: Start, end: Namespace, installed: list[Entry]) -> Iterator[str]:
+    """What the given catalogs cannot tell of these bundles' requirements."""
+    catalogs, reachable = start.catalogs, start.reachable
+    for planned in installed:
+        entry = catalogs.find(planned.package, planned.name, planned.catalog) or planned
+        for requirement in reachable.undecidable(entry):
+            if not any(requirement.is_met_by(entry_of(catalogs, end, each)) for each in end.csvs):
+                yield f"Whether another catalog has what {entry.name} requires: an operator {requirement}."
+        for requirement in planned.requirements:
+            is_chosen = any(
+                requirement.is_met_by(each) and each.package not in end.pins for each in installed
+            )
+            sources = sorted(
+                {each.catalog for each in reachable.bundles.providers(requirement, entry.source)}
+            )
+            is_open = len(sources) > 1 and entry.catalog not in sources
+            if is_chosen and is_open and any(catalogs[each].priority is None for each in sources):
+                yield (
+                    f"Which of the catalogs {' and '.join(sources)} OLM takes the dependency of {entry.name} "
+                    "from. That goes by their `priority`, which `catalogSources` or a cluster would tell."
+                )

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Union
 
+from operators_installer.cli.dry_run.independence import independent_groups
+
 
 class Mandatory(NamedTuple):
     text: str
@@ -36,7 +38,8 @@ class Unsatisfiable(Exception):
 def solve(constraints: Sequence[Constraint]) -> set[str]:
     """An earlier constraint wins a tie."""
     chosen: set[str] = set()
-    for group in _independent_groups(constraints):
+    # Searched together, twenty unrelated operators would take a million tries to find one conflict.
+    for group in independent_groups(constraints, _variables):
         search = _Search(group)
         if not search.is_satisfiable():
             raise Unsatisfiable(_conflict(group))
@@ -114,24 +117,6 @@ def _conflict(constraints: list[Constraint]) -> list[Constraint]:
             else:
                 constraints = rest
     return constraints
-
-
-def _independent_groups(constraints: Sequence[Constraint]) -> list[list[Constraint]]:
-    """Searched together, twenty unrelated operators would take a million tries to find one conflict."""
-    leaders: dict[str, str] = {}
-
-    def leader_of(variable: str) -> str:
-        while (above := leaders.setdefault(variable, variable)) != variable:
-            leaders[variable], variable = leaders[above], above
-        return variable
-
-    for constraint in constraints:
-        first, *others = map(leader_of, _variables(constraint))
-        leaders.update(dict.fromkeys(others, first))
-    groups = defaultdict(list)
-    for constraint in constraints:
-        groups[leader_of(_variables(constraint)[0])].append(constraint)
-    return list(groups.values())
 
 
 def _variables(constraint: Constraint) -> tuple[str, ...]:

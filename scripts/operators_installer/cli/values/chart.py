@@ -59,6 +59,11 @@ class Rendered(NamedTuple):
     groups: dict[str, WantedGroup]
     catalogs: dict[tuple[str, str], Json]  # each CatalogSource's entry, by its name and namespace
 
+    @property
+    def priorities(self) -> dict[str, int]:
+        """Of its CatalogSources, by name."""
+        return {name: each.get("priority") or 0 for (name, _), each in self.catalogs.items()}
+
 
 def render(values: Json, release_namespace: str) -> Rendered:
     from operators_installer.cli.values.schema import check_values  # jsonschema is slow to import

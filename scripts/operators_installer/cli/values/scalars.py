@@ -52,6 +52,11 @@ def stays_text(word: str) -> bool:
     return kind_of(word) == "str"
 
 
+def as_typed(word: str) -> str:
+    """The word as a user must write it in YAML, for it to stay text."""
+    return word if stays_text(word) else f'"{word}"'
+
+
 def helm_value(text: str, kind: str, place: str) -> object:
     """What Helm makes of a scalar. Raises ValueError with the cause."""
     if kind == "bool":

@@ -39,5 +39,10 @@ def _waiting_upgrade(ours: Operator) -> tuple[Notice, ...]:
         f"{offered} waits for approval, since a Manual neighbour makes every InstallPlan of the namespace "
         "Manual. Set `approveAutomaticUpgrades`, pin the operator, or give it its own namespace."
     )
+    if ours.namespace.approves_itself:
+        message = (
+            f"{offered} waits in an InstallPlan that was made Manual, and OLM never approves such a one. "
+            "Set `approveAutomaticUpgrades` for one sync."
+        )
     is_waiting = any(plan.pending and csv.name == offered for plan, csv in ours.planned)
     return (Notice(Reason.WAITING_FOR_APPROVAL, message),) if is_waiting else ()

@@ -6,7 +6,7 @@ from operators_installer.decision import guard
 from operators_installer.decision.assess import diagnose, reinstall
 from operators_installer.decision.gate import why_stale
 from operators_installer.decision.namespace import Operator
-from operators_installer.decision.phases import Phase, State, olm_says
+from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm.versions import in_range, parse_version
 
@@ -86,7 +86,7 @@ def _under_a_guard(ours: Operator) -> State:
     if failure.subscriptions - {ours.subscription.name} or (failure.bundles | failure.unreferenced) - own:
         message = (
             f"OLM finds no upgrade in the range {version_range} that suits the rest of the namespace."
-            f"{olm_says(failure.gist())} Change the pin that is in the way, or provide what is required."
+            f"{diagnose.quoted_failure(ours)} Change the pin that is in the way, or provide what is required."
         )
         return State(Phase.CONFLICT, Reason.NO_UPGRADE_PATH, message, version_range)
     if ours.pin.allow_reinstall:

@@ -88,6 +88,21 @@ def csv_not_running(csv: Csv) -> State:
     return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
 
 
+def name_is_taken(ours: Operator, csv_name: str) -> State | None:
+    """A refusal if OLM has copied a CSV of this name here. It takes the copy for the installed operator."""
+    home = ours.namespace.require_copy(csv_name)
+    if not home:
+        return None
+    is_at_pin = ours.installed and ours.installed.name == ours.pin.csv
+    by_guard = ", or set `holdAtPin` so that OLM does not offer it" if is_at_pin else ""
+    return refused(
+        Reason.CSV_NAME_TAKEN,
+        f"OLM cannot install {csv_name} here: that runs in namespace {home}, whose OperatorGroup targets "
+        "this one, so its copy has the name. Remove the operator from one of the two, or keep the targets "
+        f"of {home} apart from this namespace{by_guard}.",
+    )
+
+
 def plan_trouble(plan: Plan) -> str:
     """OLM's words and what mends them, as sentences to append."""
     advice = (f" {fix}" for phrase, fix in PLAN_ADVICE if phrase in plan.message)
@@ -140,7 +155,8 @@ def catalog_unavailable(ours: Operator) -> State | None:
         return None
     return stuck(
         Reason.CATALOG_UNAVAILABLE,
-        f"CatalogSource {source_namespace}/{source} is missing or unhealthy.{olm_says(complaint)} "
+        f"CatalogSource {source_namespace}/{source} is missing or unhealthy."
+        f"{olm_says(complaint, subscription.foreseen)} "
         "Check `source` and `sourceNamespace`, and the catalog's pod.",
     )
 
@@ -157,7 +173,7 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
 
     def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> State:
         where = f"Catalog {subscription.source_namespace}/{subscription.source} has no {what}."
-        quoted = olm_says(ours.failure.gist()) if subscription.name in ours.failure.unsatisfiable else ""
+        quoted = quoted_failure(ours) if subscription.name in ours.failure.unsatisfiable else ""
         return stuck(reason, f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog.")
 
     # PackageManifests can lag or be absent, so OLM's own words count too.
@@ -184,6 +200,18 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
         versions = channel.versions if channel else ()
         return missing(Reason.CSV_NOT_FOUND, what, ours.pin.csv, versions, f"`csv` or {channel_key}")
     return None
+
+
+def advice_to_name_a_channel(ours: Operator) -> str:
+    """A sentence, if the Subscription has no channel and the default one lacks the pin."""
+    catalog = ours.require_catalog()
+    channels = sorted(name for name, each in catalog.channels.items() if ours.pin.csv in each.versions)
+    if ours.subscription.channel or ours.pin.foreign or not channels or catalog.default_channel in channels:
+        return ""
+    return (
+        f"With no `channel`, OLM prefers the upgrades of the default channel, {catalog.default_channel}. "
+        f"Set `channel` to {' or '.join(map(json.dumps, channels))}."
+    )
 
 
 def _advice_to_quote(wanted: str, channels: Iterable[str]) -> str:
@@ -236,10 +264,15 @@ def failure_will_pass(ours: Operator) -> bool:
     return is_upgrading or failure_is_over(ours)
 
 
+def quoted_failure(ours: Operator) -> str:
+    """The gist of OLM's failed resolution, as a sentence to append."""
+    return olm_says(ours.failure.gist(), ours.subscription.foreseen)
+
+
 def resolution_failure(ours: Operator) -> State | None:
     if not ours.failure.text or failure_will_pass(ours):
         return None
-    message = f"OLM cannot resolve the namespace.{olm_says(ours.failure.gist())} {_resolution_fix(ours)}"
+    message = f"OLM cannot resolve the namespace.{quoted_failure(ours)} {_resolution_fix(ours)}"
     return stuck(Reason.RESOLUTION_FAILED, message.rstrip())
 
 

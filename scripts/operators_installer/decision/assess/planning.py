@@ -21,7 +21,8 @@ def assess_plans(ours: Operator) -> State:
         # Once a plan has installed one operator, its next upgrade is in every later plan.
         best = max(approvable, key=lambda each: _moves_of_this_release(ours, each))
         message = f"InstallPlan {best.plan.name} installs {content(best)}, and waits for the approver Job."
-        return State(Phase.APPROVABLE, Reason.WAITING_FOR_APPROVAL, message, best.plan.name)
+        state = State(Phase.APPROVABLE, Reason.WAITING_FOR_APPROVAL, message, best.plan.name)
+        return diagnose.name_is_taken(ours, best.csv.name) or state
     live = next((each for each in judgements if not (each.stale or each.predates)), None)
     if live:
         return _not_approvable(ours, live)
@@ -60,7 +61,7 @@ def _stale(ours: Operator, judgement: Judgement) -> State:
             or state
         )
     fix = "The approver replaces it." if ours.may_replan else "Delete it, or switch `selfRepair` on."
-    message = f"InstallPlan {name} is out of date: {judgement.stale}. {fix}"
+    message = f"{judgement.plan.title} is out of date: {judgement.stale}. {fix}"
     return State(Phase.STALE_PLAN, Reason.PLAN_STALE, message, name)
 
 
@@ -71,7 +72,7 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     if move is Move.PIN_NOT_IN_CATALOG and (not_listed := diagnose.not_in_catalog(ours)):
         return not_listed
 
-    offer = f"InstallPlan {plan.name} goes from {describe(ours.installed)} to {describe(csv)}"
+    offer = f"{plan.title} goes from {describe(ours.installed)} to {describe(csv)}"
     if move is Move.STEP_NOT_PERMITTED:
         return refused(
             Reason.HOPS_DISABLED,
@@ -86,6 +87,8 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     if move is Move.PAST_PIN and ours.pin.hold and has_version:
         message = f"{offer}, past the pin. The guard will make OLM plan again."
         return State(Phase.AWAITING_GUARD, Reason.WAITING_FOR_GUARD, message, plan.name)
+    if move is Move.PAST_PIN and (advice := diagnose.advice_to_name_a_channel(ours)):
+        return refused(Reason.PLAN_SKIPS_PIN, f"{offer}, past the pin. {advice}")
     if move is Move.PAST_PIN:
         return refused(
             Reason.PLAN_SKIPS_PIN,
@@ -126,7 +129,7 @@ def _order_unknown(ours: Operator, judgement: Judgement, offer: str) -> State:
 def _blocked(ours: Operator, judgement: Judgement) -> State:
     name, blockers = judgement.plan.name, judgement.blockers
     moved = "; ".join(each.description for each in blockers)
-    blocked = f"InstallPlan {name} is blocked, because it would also move {moved}."
+    blocked = f"{judgement.plan.title} is blocked, because it would also move {moved}."
     others = [each.operator for each in blockers if each.operator]
     if all(each.must_run_first for each in blockers):
         states = [diagnose.csv_not_running(each.installed) for each in others if each.installed]
@@ -183,10 +186,7 @@ def _without_a_plan(ours: Operator) -> State:
         )
         return State(Phase.UNSEEN, Reason.WAITING_FOR_OLM, message)
     if subscription.current_csv not in ("", *(csv.name for csv in ours.csvs)):
-        message = (
-            f"The Subscription expects {subscription.current_csv}, which no plan will install. If another "
-            "namespace has that CSV and targets this one, OLM copies it here and installs none."
-        )
+        message = f"The Subscription expects {subscription.current_csv}, which no plan will install."
         fix = "" if ours.may_replan else " Switch `selfRepair` on to reset it."
         return State(Phase.MISDIRECTED, Reason.WAITING_FOR_PLAN, message + fix, subscription.current_csv)
     if installed and (dead_end := dead_ends.assess_dead_end(ours)):

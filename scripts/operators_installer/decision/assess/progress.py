@@ -12,7 +12,7 @@ from operators_installer.olm.versions import parse_version
 
 
 def assess_progress(ours: Operator) -> State:
-    for check in (_plan_in_flight, _succeeded_at_pin, _being_deleted, _missing_link):
+    for check in (_plan_in_flight, _succeeded_at_pin, _being_deleted, _linked_to_a_copy, _missing_link):
         if state := check(ours):
             return state
     installed = ours.installed
@@ -90,6 +90,15 @@ def _unlinked_csv(ours: Operator) -> Csv | None:
 
 def _other_owner(ours: Operator, csv: Csv) -> str:
     return next((each.name for each in ours.neighbours() if each.subscription.installed_csv == csv.name), "")
+
+
+def _linked_to_a_copy(ours: Operator) -> State | None:
+    """A refusal where adopting the real CSV cannot last, as OLM would offer the copy's version again."""
+    recorded, installed = ours.subscription.installed_csv, ours.installed
+    if not recorded or any(csv.name == recorded for csv in ours.namespace.csvs):
+        return None
+    is_offered_again = installed and installed.name == ours.pin.csv and not ours.pin.hold
+    return diagnose.name_is_taken(ours, recorded) if recorded == ours.pin.csv or is_offered_again else None
 
 
 def _missing_link(ours: Operator) -> State | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from operators_installer.cli.catalog.entries import Entry, Unordered, chain_of
-from operators_installer.cli.catalog.packages import Channel, Package
+from operators_installer.cli.catalog.packages import FileChannel, Package
 from operators_installer.olm.versions import Version, parse_identifiers
 
 
-def bounds_for(package: Package, channel: Channel, needed: Sequence[Entry]) -> tuple[str, str]:
+def bounds_for(package: Package, channel: FileChannel, needed: Sequence[Entry]) -> tuple[str, str]:
     """`minVersion` and `maxVersion`."""
     low, high = _range_for(channel, needed)
     # For bounds that are spelled alike, oc-mirror keeps any one of the package's builds of that version.
@@ -17,7 +17,7 @@ def bounds_for(package: Package, channel: Channel, needed: Sequence[Entry]) -> t
     return str(low), f"{high}+0" if has_twin else str(high)
 
 
-def _range_for(channel: Channel, needed: Sequence[Entry]) -> tuple[Version, Version]:
+def _range_for(channel: FileChannel, needed: Sequence[Entry]) -> tuple[Version, Version]:
     """It is widened until what it keeps is a channel with one head, as OLM and opm refuse any other."""
     lowest, highest = min(each.semver for each in needed), max(each.semver for each in needed)
     versions = sorted({each.semver for each in channel.entries.values()})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from operators_installer.cli.cluster.owners import Owner, is_kept, owner_of, place_of
+from operators_installer.cli.cluster.owners import Owner, asks_to_be_kept, is_kept, owner_of, place_of
 from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
 from operators_installer.cli.cluster.revisions import Revision
 from operators_installer.cli.values.chart_checks import is_foreign
@@ -20,12 +20,21 @@ class Before(NamedTuple):
     values: Effective
     # The release's Namespaces that the new values lack, each with whether it is kept. None if unreadable.
     dropped_namespaces: dict[str, bool | None]
+    # What the new values lack, and nothing keeps.
+    deleted_groups: set[Key]
+    deleted_catalogs: set[Key]
     is_from_the_cluster: bool = True
 
 
 def from_old_values(old: Effective, new: Effective) -> Before:
+    def deleted(entries: Mapping[Key, Json], wanted: Mapping[Key, Json]) -> set[Key]:
+        return {place for place in entries.keys() - wanted.keys() if not asks_to_be_kept(entries[place])}
+
     rendered = new.namespaces
-    return Before(old, {name: kept for name, kept in old.namespaces.items() if name not in rendered}, False)
+    dropped: dict[str, bool | None] = {
+        name: kept for name, kept in old.namespaces.items() if name not in rendered
+    }
+    return Before(old, dropped, deleted(old.groups, new.groups), deleted(old.catalogs, new.catalogs), False)
 
 
 def from_record(reader: Reader, revision: Revision, old: Effective, new: Effective) -> Before:
@@ -35,7 +44,21 @@ def from_record(reader: Reader, revision: Revision, old: Effective, new: Effecti
         live = reader.get_if_readable(NAMESPACES, "", name)
         if live != {}:
             dropped[name] = is_kept(live) if live else name in revision.kept_namespaces
-    return Before(old, dropped)
+
+    def deleted(resource: Resource, entries: Mapping[Key, Json], wanted: Mapping[Key, Json]) -> set[Key]:
+        found = (
+            (place, reader.get_if_readable(resource, *place)) for place in entries.keys() - wanted.keys()
+        )
+        return {
+            place for place, live in found if not (is_kept(live) if live else asks_to_be_kept(entries[place]))
+        }
+
+    return Before(
+        old,
+        dropped,
+        deleted(GROUPS, old.groups, new.groups),
+        deleted(CATALOG_SOURCES, old.catalogs, new.catalogs),
+    )
 
 
 def from_live_objects(
@@ -62,17 +85,19 @@ def from_live_objects(
         if found != {}:
             old.catalogs[place] = _catalog_as_found(found, catalog) if found else catalog
     if owner is None:
-        return Before(old, {})
+        return Before(old, {}, set(), set())
 
     def dropped(resource: Resource, wanted: Mapping[Key, Json]) -> dict[Key, Json]:
         likely = {*contents, *(each[0] for each in (*new.groups, *new.catalogs)), owner.namespace} - {""}
         owned = (raw for raw in reader.in_all_or_these(resource, sorted(likely)) if owner_of(raw) == owner)
         return {place_of(raw): {} for raw in owned if place_of(raw) not in wanted and not is_kept(raw)}
 
-    old.groups.update(dropped(GROUPS, new.groups))
-    old.catalogs.update(dropped(CATALOG_SOURCES, new.catalogs))
+    old_groups, old_catalogs = dropped(GROUPS, new.groups), dropped(CATALOG_SOURCES, new.catalogs)
+    old.groups.update(old_groups)
+    old.catalogs.update(old_catalogs)
     removed = {place[0] for place in dropped(SUBSCRIPTIONS, new.operators)}
-    return Before(old, _namespaces_at_risk(reader, owner, old, new, removed))
+    at_risk = _namespaces_at_risk(reader, owner, old, new, removed)
+    return Before(old, at_risk, set(old_groups), set(old_catalogs))
 
 
 def _with_metadata_of(live: Json, entry: Json) -> Json:

@@ -2,12 +2,46 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from operators_installer.cli.values.chart import RULE_KEYS, WantedGroup
 from operators_installer.cli.values.settings import VALUE_KEYS, Settings
+from operators_installer.decision.phases import Notice
+from operators_installer.decision.reasons import Reason
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 
 CONTENT_KEYS = ("image", "address", "configMap")
+# What the approver does beside approving, where that is worth telling.
+REPAIRS = {
+    Reason.GUARD_SET: "set the guard",
+    Reason.GUARD_REMOVED: "remove the guard",
+    Reason.CSV_ADOPTED: "adopt the installed CSV",
+    Reason.CSV_REMOVED: "delete the installed CSV, and keep its CRDs and custom resources",
+    Reason.PLAN_REPLACED: "have OLM replace its InstallPlan",
+    Reason.SUBSCRIPTION_RESET: "reset the Subscription's status",
+}
+
+
+class Edit(NamedTuple):
+    """What the sync does to one Subscription, and to the group and the catalog that it uses."""
+
+    is_new: bool
+    changes: list[str]
+    fields: frozenset[str] = frozenset()  # of its spec
+    old_channel: str = ""
+    changes_group: bool = False
+    loses_catalog: bool = False
+    warnings: tuple[Notice, ...] = ()
+
+    def along_with(self, group_change: str, catalog_change: str, loses_catalog: bool) -> Edit:
+        changes = [*filter(None, [group_change, catalog_change]), *self.changes]
+        return self._replace(changes=changes, changes_group=bool(group_change), loses_catalog=loses_catalog)
+
+
+def edit_between(old: Settings, new: Settings) -> Edit:
+    in_spec = frozenset(key for key in new if old[key] != new[key] and key not in RULE_KEYS)
+    return Edit(False, describe_changes(old, new), in_spec, str(old["channel"]))
 
 
 def describe_changes(old: Settings, new: Settings) -> list[str]:

@@ -12,12 +12,12 @@ from operators_installer.cli.commands.plan.before import from_old_values
 from operators_installer.cli.commands.plan.coverage import uncovered_changes
 from operators_installer.cli.commands.plan.guards import guards_of_old_values
 from operators_installer.cli.commands.plan.neighbours import listed_neighbours
-from operators_installer.cli.commands.plan.offline import plan_between
 from operators_installer.cli.commands.plan.output import plan_json, plan_text
 from operators_installer.cli.commands.plan.ownership import Target
-from operators_installer.cli.commands.plan.preview import make_plan
 from operators_installer.cli.commands.plan.review import Draft, reviewed
 from operators_installer.cli.commands.plan.verdict import exit_code
+from operators_installer.cli.commands.plan.with_cluster import make_plan
+from operators_installer.cli.commands.plan.with_old_values import plan_between
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import print_result, warn
 from operators_installer.cli.values import chart
@@ -57,14 +57,15 @@ def _draft_from_old_values(
         old = chart.render(values, namespace)
     except CliError as error:
         raise CliError(f"in the values of --from, {error}") from error
-    before = effective(values, namespace)
+    old_values = effective(values, namespace)
     given = load_catalogs(arguments.catalog, {each.name for each in (*old.subscriptions, *new.subscriptions)})
     remarks = [
-        *uncovered_changes(before, after, given),
-        *listed_neighbours(before, after),
-        *guards_of_old_values(before, after),
+        *uncovered_changes(old_values, after, given),
+        *listed_neighbours(old_values, after),
+        *guards_of_old_values(old_values, after),
     ]
-    return Draft(plan_between(old, new, given), from_old_values(before, after), remarks)
+    before = from_old_values(old_values, after)
+    return Draft(plan_between(old, new, before, given), before, remarks)
 
 
 def _warn_of_unused_catalogs(options: list[str] | None, values: chart.Rendered) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from operators_installer.cli.cluster.findings import GUARD_HOLDS_AUTOMATIC
 from operators_installer.cli.cluster.owners import place_of, release_key
 from operators_installer.cli.cluster.reader import Contents
-from operators_installer.cli.commands.plan.rehearsal import REPAIRS
+from operators_installer.cli.commands.plan.changes import REPAIRS
 from operators_installer.cli.commands.plan.remarks import Remark
 from operators_installer.cli.values.chart_checks import is_pinned
 from operators_installer.cli.values.effective import Effective, Key

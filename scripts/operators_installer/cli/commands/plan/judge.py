@@ -1,239 +1,182 @@
-"""Judges one operator by what the cluster shows."""
+"""Turns a dry run into verdicts, with a cluster or without."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from operators_installer.cli.cluster import findings, unapplied
-from operators_installer.cli.commands.plan import automatic
-from operators_installer.cli.commands.plan.forecast import forecast, operator_in
-from operators_installer.cli.commands.plan.projection import Projection
-from operators_installer.cli.commands.plan.rehearsal import REPAIRS, Rehearsal
-from operators_installer.cli.commands.plan.routing import Routing
-from operators_installer.cli.commands.plan.verdict import AWAITED, Verdict
-from operators_installer.cli.dry_run.causes import OF_THE_GRAPH
-from operators_installer.cli.dry_run.guess import Offers
+from operators_installer.cli.cluster import findings
+from operators_installer.cli.commands.plan import automatic, unknowns
+from operators_installer.cli.commands.plan.changes import REPAIRS, Edit
+from operators_installer.cli.commands.plan.verdict import Verdict
+from operators_installer.cli.commands.plan.warnings import route_warnings
+from operators_installer.cli.dry_run.alternatives import alternatives
+from operators_installer.cli.dry_run.routes import DryRun, Route, dry_runs
+from operators_installer.cli.dry_run.start import Start
 from operators_installer.decision.assess import diagnose
-from operators_installer.decision.assess.state import assess
-from operators_installer.decision.namespace import Namespace
-from operators_installer.decision.phases import Notice, Phase, State, stuck
+from operators_installer.decision.assess.state import assess_in
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Notice, Phase
 from operators_installer.decision.reasons import Reason
-from operators_installer.olm.model import Pin, Subscription
+from operators_installer.olm.model import Pin
 
 _GROUP_PROBLEMS = (Reason.NO_OPERATOR_GROUP, Reason.TOO_MANY_OPERATOR_GROUPS, Reason.UNSUPPORTED_INSTALL_MODE)
+_IN_THE_WRONG_CATALOG = (Reason.PACKAGE_NOT_FOUND, Reason.CATALOG_UNAVAILABLE)
 _CATALOG_FIELDS = {"name", "channel", "source", "sourceNamespace"}
 
 
 class Sync(NamedTuple):
-    """One namespace on its way through a sync."""
+    """Of one namespace."""
 
-    projection: Projection
-    rehearsal: Rehearsal
-    offers: Offers
-    lacks_source: Callable[[Subscription], bool]
-    routing: Routing
+    namespace: str
+    start: Start
+    edits: Mapping[str, Edit]  # by package
+    catalogs_with: Callable[[str], Iterable[str]]  # that package, each as NAME or NAMESPACE/NAME
 
 
-def judge(sync: Sync, namespace: str, pin: Pin) -> Verdict:
-    if sync.projection.after.subscription(pin.subscription):
-        return _Judge(sync, pin).verdict()
-    installed = next((each.name for each in Namespace(sync.projection.after).csvs_of(pin.subscription)), "")
-    changes = list(filter(None, [sync.projection.group_change]))
-    return Verdict(namespace, pin.subscription, "install", installed, pin.csv, "", "", changes, [AWAITED], [])
+def verdicts(sync: Sync) -> Iterator[Verdict]:
+    for run in dry_runs(sync.start):
+        namespace = Namespace(run.start.snapshot)
+        for name, pin in namespace.pins.items():
+            ours = namespace.operators.get(name)
+            yield _Judge(sync, run, ours).verdict() if ours else _without_a_subscription(sync, namespace, pin)
+
+
+def _without_a_subscription(sync: Sync, namespace: Namespace, pin: Pin) -> Verdict:
+    """For a child that is yet to come, or an Automatic operator of which nothing is known."""
+    name, edit = pin.subscription, sync.edits[pin.subscription]
+    action = "install" if edit.is_new else "update" if edit.changes else "nothing"
+    installed = next((each.name for each in namespace.csvs_of(name)), "")
+    unknown = unknowns.of_the_sync(sync.start, pin, edit, action, None)
+    target = pin.csv if edit.is_new else ""
+    return Verdict(sync.namespace, name, action, installed, target, "", "", edit.changes, list(unknown), [])
 
 
 class _Judge:
-    def __init__(self, sync: Sync, pin: Pin) -> None:
-        self._sync, self._pin = sync, pin
-        self._snapshot = sync.rehearsal.snapshot
-        self._ours = operator_in(self._snapshot, pin)
-        self._edit = sync.projection.edits[pin.subscription]
-        self._repairs = sync.rehearsal.repairs.get(pin.subscription, [])
-        self._unrepaired = operator_in(sync.projection.after, pin)
-        self._installed = self._unrepaired.installed.name if self._unrepaired.installed else ""
-        self._has_route = pin.subscription in sync.routing.routes
-        self._unknown: list[str] = []
-        self._notices: list[Notice] = []
-        self._warnings: list[str] = []
+    def __init__(self, sync: Sync, run: DryRun, ours: Operator) -> None:
+        self._sync, self._start, self._ours, self._pin = sync, run.start, ours, ours.pin
+        self._edit, self._has_cluster = sync.edits[ours.name], run.start.shown is not None
+        is_assumed = ours.package in run.start.assumed
+        self._installed = ours.installed.name if ours.installed and not is_assumed else ""
+        # A route from an assumed version says nothing.
+        self._route = Route(None) if is_assumed and not self._edit.is_new else run.routes[ours.name]
+        self._target = self._pin.csv if self._pin.manual else self._automatic_target()
+        self._changes = [
+            *self._edit.changes,
+            *(REPAIRS[each] for each in self._route.repairs if each in REPAIRS and self._has_cluster),
+        ]
+        self._catalog_fault = _catalog_fault(ours)
 
     def verdict(self) -> Verdict:
-        subscription = self._ours.subscription
-        target = self._pin.csv if self._pin.manual else self._automatic_target()
-        is_moving = target != self._installed or not self._installed
-        refusal = diagnose.group_problem(self._ours.namespace.require_groups()) or (
-            self._refusal_by_the_jobs(is_moving) if self._pin.manual else self._automatic_failure(is_moving)
+        route, action = self._route, self._action()
+        is_moving = action not in ("update", "nothing")
+        refusal = self._refusal(is_moving)
+        unknown = (
+            [] if refusal else [*unknowns.of_the_sync(self._start, self._pin, self._edit, action, self._ours)]
         )
-        if not refusal:
-            self._notices += findings.deprecations(self._ours, target)
-            self._notices += [] if is_moving else self._trouble_ahead()
-        if not (self._installed or refusal or self._has_route):
-            self._unknown.append("Its dependencies, and whether it supports the OperatorGroup's targets.")
-
-        changes = [
-            *filter(None, [self._sync.projection.group_change]),
-            *self._edit.descriptions,
-            *(REPAIRS[each] for each in self._repairs),
-        ]
-        if refusal:
-            action = "refused"
-        elif not self._installed:
-            action = "install"
-        elif is_moving:
-            action = "downgrade" if self._goes_down() else "upgrade"
-        elif changes:
-            action = "update"
-        else:
-            is_starting = self._pin.manual and assess(self._snapshot, self._pin).phase is not Phase.RUNNING
-            action = "install" if is_starting else "nothing"
+        if route.refusal and not refusal:
+            unknown.append(f"Whether the change mends this: {route.refusal.message}")
+        if is_moving or self._pin.manual:
+            unknown += unknowns.of_the_route(route, self._pin)
         return Verdict(
-            subscription.namespace,
-            self._pin.subscription,
-            action,
+            self._sync.namespace,
+            self._ours.name,
+            "refused" if refusal else action,
             self._installed,
-            target,
-            refusal.reason.value if refusal else "",
-            refusal.message if refusal else "",
-            changes,
-            self._unknown,
-            self._all_warnings(refusal),
+            self._target,
+            str(refusal.reason) if refusal else "",
+            self._with_hint(refusal).message if refusal else "",
+            self._changes,
+            unknown,
+            [str(self._with_hint(each)) for each in dict.fromkeys(self._warnings(refusal))],
+            route if route.hops and is_moving and not route.is_guessed else None,
         )
 
-    def _goes_down(self) -> bool:
-        installed = self._unrepaired.installed
-        is_removed = Reason.CSV_REMOVED in self._repairs
-        return is_removed and installed is not None and self._unrepaired.seems_past_pin(installed)
-
-    def _trouble_ahead(self) -> list[Notice]:
-        """For an operator that stays as it is. The Jobs cannot see a missing catalog until OLM says so."""
-        is_edited = bool(self._edit.fields & _CATALOG_FIELDS)
-        subscription = self._ours.subscription
-        if is_edited:
-            problem = self._catalog_problem("")
-        else:
-            is_gone = not self._ours.channel() and self._sync.lacks_source(subscription)
-            problem = _no_source(subscription) if is_gone else None
-        is_news = problem and all(each.reason is not problem.reason for each in self._notices)
-        return [Notice(problem.reason, problem.message)] if problem and is_news else []
-
-    def _all_warnings(self, refusal: State | None) -> list[str]:
-        edit, missed = self._edit, ""
-        if edit.missed and not (refusal and refusal.reason is Reason.PIN_CHANGED):
-            explanation = unapplied.explain_missed(self._ours, edit.missed)
-            missed = f"A plain upgrade will not apply these values. {explanation}"
-        elif edit.may_be_missed:
-            before = operator_in(self._sync.projection.before, self._pin)
-            missed = f"A plain upgrade may not apply these values. {diagnose.difference(before)}"
-        notices = list(dict.fromkeys(self._notices))
-        notices += [Notice(Reason.PIN_CHANGED, missed)] if missed else []
-        told = [f"{each.reason}: {each.message}" for each in notices]
-        return [*told, *filter(None, [edit.conflict]), *self._warnings]
-
-    def _refusal_by_the_jobs(self, is_moving: bool) -> State | None:
-        state = assess(self._snapshot, self._pin)
-        self._notices += state.warnings
-        if self._awaits_its_channel():
-            self._unknown.append("Whether its owner moves the Subscription to a channel that has the pin.")
-            return state if state.reason is Reason.VERSION_MISMATCH else None
-        if state.is_problem and not (is_moving and self._route_decides(state)):
-            if not self._may_be_mended(state):
-                return state
-            self._unknown.append(f"Whether the change mends this: {state.message}")
-            return None
-        if not is_moving:
-            return None
-        # A plan that is there outranks the catalog, as it does for the Jobs.
-        has_plan = state.phase is Phase.APPROVABLE or state.pin_approved
-        problem = None if has_plan else self._catalog_problem(self._pin.csv)
-        if problem:
-            return problem
-        refusal, unknown = forecast(self._snapshot, self._pin, self._sync.offers)
-        if self._has_route:
-            return refusal if refusal and not self._route_decides(refusal) else None
-        self._unknown += unknown
-        if unknown and not refusal and self._pin.allow_reinstall and self._ours.installed:
-            self._unknown.append(
-                f"Whether the operator is reinstalled. If OLM has no upgrade to {self._pin.csv}, "
-                "`allowReinstall` deletes the installed CSV and installs the pin afresh."
-            )
-        return refusal
-
-    def _awaits_its_channel(self) -> bool:
-        ours, pin = self._ours, self._pin
-        if not pin.foreign or self._installed == pin.csv or not ours.catalog_lacks(pin.csv):
-            return False
-        return any(pin.csv in each.versions for each in ours.require_catalog().channels.values())
-
-    def _route_decides(self, state: State) -> bool:
-        """The catalog's graph knows better than an InstallPlan that was made from an earlier one."""
-        if state.reason is Reason.PLAN_BLOCKED:
-            is_foreseen = self._sync.routing.sees_everybody and not any(
-                each.differences for each in self._ours.neighbours()
-            )
-            return self._has_route and is_foreseen
-        return self._has_route and state.reason in OF_THE_GRAPH
-
-    def _may_be_mended(self, state: State) -> bool:
-        """A CSV's status tells of the settings that it has had so far."""
-        if state.reason in _GROUP_PROBLEMS:
-            return bool(self._sync.projection.group_change)
-        can_recover = state.reason is Reason.CSV_FAILED and state.phase is not Phase.REFUSED
-        return can_recover and "config" in self._edit.fields
+    def _action(self) -> str:
+        ours = self._ours
+        if not self._installed and (self._has_cluster or self._edit.is_new):
+            return "install"
+        if ours.installed and self._installed and self._target not in ("", self._installed):
+            return "downgrade" if self._pin.manual and ours.seems_past_pin(ours.installed) else "upgrade"
+        if self._changes:
+            return "update"
+        is_judged = self._has_cluster and self._pin.manual
+        return (
+            "install"
+            if is_judged and assess_in(ours.namespace, ours.name).phase is not Phase.RUNNING
+            else "nothing"
+        )
 
     def _automatic_target(self) -> str:
         """OLM moves an Automatic operator whenever it can. Only a move that the sync sets off counts."""
-        is_set_off = self._edit.fields & {*_CATALOG_FIELDS, "installPlanApproval"}
-        will_move = self._pin.catch_up or (is_set_off and automatic.may_upgrade(self._ours))
-        if self._installed and (not will_move or self._ours.guard):
-            return self._installed
-        head = findings.newest(self._ours)
-        can_move = not self._installed or self._sync.offers.possible(self._ours)
-        return (head or self._pin.csv) if can_move else self._installed
-
-    def _automatic_failure(self, is_moving: bool) -> State | None:
-        """No Job fails for it, but an install that cannot work should not pass."""
-        ours = self._ours
-        self._warnings += filter(None, (findings.guard_on_automatic(ours), automatic.beside_manual(ours)))
-        if self._edit.is_new and self._installed:
-            return automatic.second_subscription(ours, self._installed)
-        if not is_moving:
-            return None
-        problem = self._catalog_problem("" if self._installed else self._pin.csv) or diagnose.olm_failure(
+        ours, hops = self._ours, self._route.hops
+        if not (self._has_cluster or self._edit.is_new):
+            return ""
+        is_set_off = self._edit.fields & {*_CATALOG_FIELDS, "installPlanApproval"} and automatic.may_upgrade(
             ours
         )
-        if problem or self._has_route:
-            return problem
-        self._unknown.append("Where it ends: an Automatic operator follows its channel.")
-        if automatic.has_approver(ours) and not ours.namespace.approves_itself:
-            pin = self._pin._replace(csv="") if self._installed else self._pin  # `csv` is only its start
-            obstacle = forecast(self._snapshot, pin, self._sync.offers).refusal
-            self._notices += [Notice(obstacle.reason, obstacle.message)] if obstacle else []
-        return None
+        if hops and (not self._installed or self._pin.catch_up or is_set_off):
+            return hops[-1].name
+        return self._installed or findings.newest(ours) or self._pin.csv
 
-    def _catalog_problem(self, csv_name: str) -> State | None:
-        subscription, channel = self._ours.subscription, self._ours.channel()
-        source = f"{subscription.source_namespace}/{subscription.source}"
-        problem = findings.missing_from_catalog(self._ours, csv_name)
-        if self._has_route and self._sync.lacks_source(subscription):
-            return _no_source(subscription)
-        if problem or (channel and channel.complete):
-            return problem
-        if channel:
-            if csv_name not in ("", channel.head):
-                self._unknown.append(
-                    f"Whether the catalog has {csv_name}: OLM lists only the channel's head."
-                )
-        elif self._sync.lacks_source(subscription):
-            return _no_source(subscription)
-        else:
-            self._unknown.append(
-                f"Whether catalog {source} has the package, channel and CSV: it shows no PackageManifests "
-                f"in namespace {subscription.namespace}."
-            )
-        return None
+    def _refusal(self, is_moving: bool) -> Notice | None:
+        ours, refusal = self._ours, self._route.refusal
+        if problem := diagnose.group_problem(ours.namespace.groups_if_read):
+            return Notice(problem.reason, problem.message)
+        if self._edit.is_new and self._installed and not self._pin.manual:
+            return automatic.second_subscription(ours, self._installed)
+        if refusal and not self._may_be_mended(refusal):
+            is_seen = not self._route.is_guessed
+            ways = [each.advice for each in alternatives(self._start, ours.name)] if is_seen else []
+            advice = f" What would work: {'; or '.join(ways)}." if ways else ""
+            return refusal._replace(message=refusal.message + advice)
+        return self._catalog_fault if not is_moving and self._brings_the_catalog_fault() else None
+
+    def _may_be_mended(self, refusal: Notice) -> bool:
+        """True if it may be due to a setting that the sync changes: a CSV's status tells of those so far."""
+        installed = self._ours.installed
+        if not installed or installed.running or installed.reason == "InstallComponentFailedNoRetry":
+            return False
+        if refusal.reason in _GROUP_PROBLEMS:
+            return self._edit.changes_group and not (installed.install_modes and self._start.install_modes)
+        return refusal.reason is Reason.CSV_FAILED and "config" in self._edit.fields
+
+    def _brings_the_catalog_fault(self) -> bool:
+        """True if the operator could be upgraded or installed again before this sync, and cannot after it."""
+        edit, ours, fault = self._edit, self._ours, self._catalog_fault
+        if edit.loses_catalog or edit.fields & (_CATALOG_FIELDS - {"channel"}):
+            return True
+        if self._pin.manual and not self._installed:
+            return True  # it was Automatic, and may well not run this pin
+        if not (fault and "channel" in edit.fields):
+            return False
+        before = Operator(ours.namespace, ours.subscription._replace(channel=edit.old_channel), self._pin)
+        return fault.reason is Reason.CHANNEL_NOT_FOUND or not _catalog_fault(before)
+
+    def _warnings(self, refusal: Notice | None) -> Iterator[Notice]:
+        ours, route, fault = self._ours, self._route, self._catalog_fault
+        if not refusal:
+            yield from filter(None, [fault])
+            yield from (each for each in route.warnings if not (fault and each.reason == fault.reason))
+            yield from findings.deprecations(ours, self._target or findings.newest(ours))
+        yield from (each for each in self._edit.warnings if not (refusal and each.reason == refusal.reason))
+        if self._has_cluster and not self._pin.manual:
+            yield from (Notice("", each) for each in automatic.warnings(ours) if each)
+        if not (refusal or route.is_guessed):
+            yield from route_warnings(self._start.catalogs, ours, route)
+
+    def _with_hint(self, notice: Notice) -> Notice:
+        """Names the catalogs that have the package, where the one in the values does not."""
+        pin = self._pin
+        found = self._sync.catalogs_with(self._ours.package) if notice.reason in _IN_THE_WRONG_CATALOG else ()
+        where = " and in ".join(sorted(set(found) - {pin.source, f"{pin.source_namespace}/{pin.source}"}))
+        fix = "name that in `source` and `sourceNamespace`"
+        hint = f" Package {pin.subscription} is in catalog {where}: {fix}."
+        return notice._replace(message=notice.message + hint) if where else notice
 
 
-def _no_source(subscription: Subscription) -> State:
-    source = f"{subscription.source_namespace}/{subscription.source}"
-    message = f"There is no CatalogSource {source}. Correct `source` and `sourceNamespace`."
-    return stuck(Reason.CATALOG_UNAVAILABLE, message)
+def _catalog_fault(ours: Operator) -> Notice | None:
+    """What would keep OLM from upgrading the operator, or from installing it again."""
+    wanted = ours.pin.csv if ours.pin.manual or not ours.installed else ""
+    problem = diagnose.catalog_unavailable(ours) or findings.missing_from_catalog(ours, wanted)
+    return Notice(problem.reason, problem.message) if problem else None

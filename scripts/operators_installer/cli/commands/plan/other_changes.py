@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from operators_installer.cli.commands.plan.before import Before
 from operators_installer.cli.commands.plan.changes import CONTENT_KEYS, describe_catalog_change
 from operators_installer.cli.commands.plan.remarks import Remark, Subject
 from operators_installer.cli.values.chart import GROUP_SPEC_KEYS, RULES_OF_AN_AUTOMATIC
@@ -28,11 +29,11 @@ _WHAT_RUNS_IN_THE_JOBS = (
 )
 
 
-def other_changes(old: Effective, new: Effective) -> Iterator[Remark]:
-    everyone = {**old.operators, **new.operators}
+def other_changes(before: Before, new: Effective) -> Iterator[Remark]:
+    old = before.values
     yield from _of_operators(old, new)
-    yield from _of_groups(old, new, everyone)
-    yield from _of_catalogs(old, new)
+    yield from _of_groups(old, new, before.deleted_groups)
+    yield from _of_catalogs(old, new, before.deleted_catalogs)
     for key, change in _differences({**DEFAULTS, **old.release}, {**DEFAULTS, **new.release}):
         warning = (
             f"`{key}` decides what runs with the Jobs' rights, or where. They may approve any InstallPlan "
@@ -62,14 +63,16 @@ def _of_operators(old: Effective, new: Effective) -> Iterator[Remark]:
             yield Remark([place], warning=warning)
 
 
-def _of_groups(old: Effective, new: Effective, operators: Collection[Key]) -> Iterator[Remark]:
+def _of_groups(old: Effective, new: Effective, deleted: Collection[Key]) -> Iterator[Remark]:
     residents = defaultdict(list)
-    for each in operators:
+    for each in {**old.operators, **new.operators}:
         residents[each[0]].append(each)
     for place in {**old.groups, **new.groups}:
         before, after, (namespace, name) = old.groups.get(place), new.groups.get(place), place
         remark = Remark(residents[namespace], Subject("OperatorGroup", *place))
-        if after is None:
+        if after is None and place not in deleted:
+            yield remark._replace(change=f"let go of OperatorGroup {name}, which stays")
+        elif after is None:
             warning = f"Unless another OperatorGroup takes its place, every operator in {namespace} fails."
             yield remark._replace(change=f"delete OperatorGroup {name}", warning=warning)
         elif before is None:
@@ -86,7 +89,7 @@ def _of_groups(old: Effective, new: Effective, operators: Collection[Key]) -> It
                 yield remark._replace(change=told)
 
 
-def _of_catalogs(old: Effective, new: Effective) -> Iterator[Remark]:
+def _of_catalogs(old: Effective, new: Effective, deleted: Collection[Key]) -> Iterator[Remark]:
     users = defaultdict(list)
     for place, operator in new.operators.items():
         users[as_text(operator.get("sourceNamespace")), operator.get("source")].append(place)
@@ -95,7 +98,10 @@ def _of_catalogs(old: Effective, new: Effective) -> Iterator[Remark]:
         remark = Remark(users[place], Subject("CatalogSource", *place))
         if after is None:
             warning = f"OLM resolves nothing in a namespace where a Subscription still names {name}."
-            yield remark._replace(change=f"delete CatalogSource {name}", warning=warning)
+            if place in deleted:
+                yield remark._replace(change=f"delete CatalogSource {name}", warning=warning)
+            else:
+                yield remark._replace(change=f"let go of CatalogSource {name}, which stays")
             continue
         if change := describe_catalog_change(name, after, before):
             yield remark._replace(change=change)

@@ -2,51 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from operators_installer.cli.cluster import unapplied
+from operators_installer.cli.cluster.owners import place_of
 from operators_installer.cli.cluster.reader import Contents
 from operators_installer.cli.cluster.releases import Release, Releases
 from operators_installer.cli.commands.plan.changes import (
+    Edit,
     describe_catching_up,
-    describe_changes,
     describe_group_change,
+    edit_between,
     of_the_pin,
 )
+from operators_installer.cli.dry_run.snapshots import RESOLUTION_FAILED, SYNC_TIME, without_failures_of
 from operators_installer.cli.values.chart import RULE_KEYS, WantedGroup, WantedSubscription
+from operators_installer.cli.values.effective import Key
 from operators_installer.cli.values.settings import (
-    Settings,
     settings_of,
     subscription_with,
     wanted_pin,
     wanted_settings,
 )
-from operators_installer.kube import fields
+from operators_installer.decision.assess import diagnose
+from operators_installer.decision.namespace import Namespace, Operator
+from operators_installer.decision.phases import Notice
+from operators_installer.decision.reasons import Reason
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
 from operators_installer.olm.model import Snapshot, Subscription
-
-# Timestamps compare as text. This one is later than any in the cluster.
-SYNC_TIME = "9998"
-_RESOLUTION_FAILED = "ResolutionFailed"
-
-
-class Edit(NamedTuple):
-    """What the sync does to one Subscription."""
-
-    is_new: bool
-    fields: frozenset[str]  # of its spec
-    descriptions: list[str]
-    missed: tuple[str, ...] = ()  # the settings that Helm will not apply
-    may_be_missed: bool = False
-    conflict: str = ""
 
 
 class Projection(NamedTuple):
     before: Snapshot
     after: Snapshot  # with the values' pins
-    edits: dict[str, Edit]  # by Subscription
+    edits: dict[str, Edit]  # by package
     group_change: str
     group_specs: list[Json]  # after the sync
 
@@ -55,68 +46,47 @@ def project(
     contents: Contents,
     wanted: list[WantedSubscription],
     group: WantedGroup | None,
+    deleted_groups: Collection[Key],
     releases: Releases,
 ) -> Projection:
     before = contents.snapshot()
+    pins = tuple(map(wanted_pin, wanted))
+    present = Namespace(before._replace(pins=pins)).operators
     subscriptions = {each.name: each for each in before.subscriptions if not each.deleting}
-    raws = {fields.text(raw, "metadata", "name"): raw for raw in contents.subscriptions}
+    raws = {place_of(raw)[1]: raw for raw in contents.subscriptions}
     # OLM puts a failed resolution on every Subscription of the namespace, so a new one gets it too.
-    failures = [each.condition(_RESOLUTION_FAILED) for each in subscriptions.values()]
+    failures = [each.condition(RESOLUTION_FAILED) for each in subscriptions.values()]
     shared_conditions = tuple(filter(None, failures))[:1]
 
-    edits, mended, pins = {}, [], []
+    edits, mended = {}, []
     for each in wanted:
-        pins.append(wanted_pin(each))
+        name = each.name
         if each.foreign:
-            edits[each.name] = _foreign_edit(before.with_pin(pins[-1]).subscription(each.name), each)
-            continue
-        live = subscriptions.get(each.name)
-        settings = wanted_settings(each)
-        if live is None:
-            rendered = subscription_with(settings, each.name, each.namespace)
-            edits[each.name] = Edit(True, frozenset(), ["create the Subscription"])
-            subscriptions[each.name] = rendered._replace(
+            edits[name] = _foreign_edit(present.get(name), each)
+        elif name in subscriptions:
+            edits[name], subscriptions[name] = _edited(
+                raws[name], present[name], each, releases.of(raws[name])
+            )
+            mended += [present[name].subscription] if edits[name].fields - {"config"} else []
+        else:
+            edits[name] = Edit(True, ["create the Subscription"])
+            subscriptions[name] = subscription_with(wanted_settings(each), name, each.namespace)._replace(
                 spec_changed=SYNC_TIME, last_updated=SYNC_TIME, conditions=shared_conditions
             )
-        else:
-            edits[each.name], applied = _edit(raws[each.name], live, settings, releases.of(raws[each.name]))
-            edits[each.name].descriptions.extend(
-                describe_catching_up(live.declared_pin().catch_up, each.catches_up)
-            )
-            rendered = subscription_with(applied, each.name, each.namespace)
-            subscriptions[each.name] = _updated(live, rendered, edits[each.name].fields)
-        if live is None or edits[each.name].fields - {"config"}:
-            mended.append(live or rendered)
+            mended.append(subscriptions[name])
 
-    specs = {fields.text(raw, "metadata", "name"): raw.get("spec") or {} for raw in contents.groups}
+    groups = (raw for raw in contents.groups if place_of(raw) not in deleted_groups)
+    specs = {place_of(raw)[1]: raw.get("spec") or {} for raw in groups}
     group_change = describe_group_change(group, specs.get(group.name)) if group else ""
     if group:
         specs[group.name] = group.spec
     after = before._replace(
         subscriptions=tuple(subscriptions.values()),
         groups=tuple(parse.group({"metadata": {"name": name}, "spec": spec}) for name, spec in specs.items()),
-        pins=tuple(pins),
+        pins=pins,
+        old_plans=frozenset(each.uid for each in before.plans),  # as they will be when a Job starts
     )
     return Projection(before, without_failures_of(after, mended), edits, group_change, list(specs.values()))
-
-
-def without_failures_of(snapshot: Snapshot, changed: Iterable[Subscription]) -> Snapshot:
-    """OLM will resolve again, so a failure that names what has changed no longer proves anything."""
-    words = {word for each in changed for word in (each.name, each.package, each.installed_csv) if word}
-
-    def still_holds(condition: Json) -> bool:
-        named = (
-            word.strip(",.:;'\"()") for word in fields.text(condition, "message").replace("/", " ").split()
-        )
-        is_about_them = any(each in words or each.partition(".v")[0] in words for each in named)
-        return condition.get("type") != _RESOLUTION_FAILED or not is_about_them
-
-    return snapshot._replace(
-        subscriptions=tuple(
-            each._replace(conditions=tuple(filter(still_holds, each.conditions)))
-            for each in snapshot.subscriptions
-        )
-    )
 
 
 def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]) -> Subscription:
@@ -143,31 +113,39 @@ def _updated(live: Subscription, rendered: Subscription, changed: frozenset[str]
     )
 
 
-def _edit(raw: Json, live: Subscription, wanted: Settings, release: Release | None) -> tuple[Edit, Settings]:
-    """Also gives the settings that the Subscription will have."""
-    old, missed = settings_of(raw), unapplied.missed_next_time(raw, wanted, release)
-    new = {key: old[key] if key in missed else value for key, value in wanted.items()}
-    changed = [key for key in new if old[key] != new[key]]
-    in_spec = frozenset(key for key in changed if key not in RULE_KEYS)
-    edit = Edit(
-        is_new=False,
-        fields=in_spec,
-        descriptions=describe_changes(old, new),
-        missed=tuple(missed),
-        may_be_missed=not missed and unapplied.may_be_missed(raw, wanted, release),
-        conflict=unapplied.conflict(live, in_spec, release),
-    )
-    return edit, new
+def _edited(
+    raw: Json, present: Operator, wanted: WantedSubscription, release: Release | None
+) -> tuple[Edit, Subscription]:
+    """The Subscription lacks whatever Helm will not apply."""
+    live, settings = present.subscription, wanted_settings(wanted)
+    old, missed = settings_of(raw), unapplied.missed_next_time(raw, settings, release)
+    new = {key: old[key] if key in missed else value for key, value in settings.items()}
+    edit = edit_between(old, new)
+    edit.changes.extend(describe_catching_up(live.declared_pin().catch_up, wanted.catches_up))
+    updated = _updated(live, subscription_with(new, live.name, live.namespace), edit.fields)
+    warnings = []
+    if missed:
+        explanation = unapplied.explain_missed(Operator(present.namespace, updated), missed)
+        warnings.append(
+            Notice(Reason.PIN_CHANGED, f"A plain upgrade will not apply these values. {explanation}")
+        )
+    elif unapplied.may_be_missed(raw, settings, release):
+        explanation = diagnose.difference(present)
+        warnings.append(
+            Notice(Reason.PIN_CHANGED, f"A plain upgrade may not apply these values. {explanation}")
+        )
+    if conflict := unapplied.conflict(live, edit.fields, release):
+        warnings.append(Notice("", conflict))
+    return edit._replace(warnings=tuple(warnings)), updated
 
 
-def _foreign_edit(live: Subscription | None, wanted: WantedSubscription) -> Edit:
+def _foreign_edit(present: Operator | None, wanted: WantedSubscription) -> Edit:
     """The approver writes the pin into its annotations. Its spec stays its owner's."""
-    if live is None:
-        return Edit(True, frozenset(), [])
+    if present is None:
+        return Edit(True, [])
+    live = present.subscription
     stated = {
         "metadata": {"annotations": dict(live.annotations)},
-        "spec": {"startingCSV": live.annotations.get(names.PIN)},
+        "spec": {"startingCSV": live.annotations.get(names.PIN), "channel": live.channel},
     }
-    return Edit(
-        False, frozenset(), describe_changes(settings_of(stated), of_the_pin(wanted_settings(wanted)))
-    )
+    return edit_between(settings_of(stated), of_the_pin(wanted_settings(wanted)))

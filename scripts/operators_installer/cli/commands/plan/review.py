@@ -26,4 +26,4 @@ def reviewed(draft: Draft, new: Effective, allow_namespace_deletion: bool) -> li
         each._replace(warnings=[]) if each.action == "remove" and each.namespace in lost else each
         for each in draft.verdicts
     ]
-    return with_remarks(verdicts, [*of_namespaces, *draft.remarks, *other_changes(draft.before.values, new)])
+    return with_remarks(verdicts, [*of_namespaces, *draft.remarks, *other_changes(draft.before, new)])

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from operators_installer.cli.cluster.findings import command_to_delete_csv
 from operators_installer.cli.dry_run.routes import Route
 
-AWAITED = "When its Subscription appears, and at which version that starts. Somebody else creates it."
-
 
 class Verdict(NamedTuple):
     namespace: str

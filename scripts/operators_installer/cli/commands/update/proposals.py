@@ -12,8 +12,9 @@ from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.cli.commands.update.candidates import Limits, newer_than
 from operators_installer.cli.commands.update.search import Choice, LeftOut, Pinned, Search
 from operators_installer.cli.dry_run.installed import csv_named
+from operators_installer.cli.dry_run.old_values import starts_between
 from operators_installer.cli.dry_run.routes import Route
-from operators_installer.cli.dry_run.start import pins_of, start_from
+from operators_installer.cli.dry_run.start import Start, split
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.chart import Rendered, WantedSubscription
 from operators_installer.cli.values.edits import Editor, EntryKey
@@ -51,43 +52,34 @@ def propose(
     """In the order of the values."""
     updates = {}
     keys = {(each.namespace, each.name): each.entry for each in rendered.subscriptions}
-    for namespace, pins in pins_of(rendered).items():
-        wanted = [each.name for each in named if each.namespace == namespace]
-        entries = {pin.subscription: keys[namespace, pin.subscription] for pin in pins}
-        pinned = {}
-        for pin in (each for each in pins if each.manual):
-            found = _pinned(pin, catalogs, _limits(editor, entries[pin.subscription]))
+    places = {(each.namespace, each.name) for each in named}
+    for namespace, start in starts_between(catalogs, rendered, rendered).items():
+        pinned, limits = {}, {}
+        for pin in (each for each in start.snapshot.pins if each.manual):
+            name = pin.subscription
+            limits[name] = _limits(editor, keys[namespace, name])
+            found = _pinned(pin, catalogs, limits[name])
             if isinstance(found, Pinned):
-                pinned[pin.subscription] = found
-            elif pin.subscription in wanted:
-                warn(f"{namespace}/{pin.subscription} is left as it is: {found}")
-        wanted = [each for each in wanted if each in pinned]
-        if not wanted:
-            continue
-        start = start_from(catalogs, rendered, rendered, namespace)
-        search = Search(start, pins, pinned, wanted, level)
-        choice = search.best()
-        if followers := _followers(pins, pinned, choice):
-            for name in followers:
-                old, any_channel = pinned[name], Limits(_limits(editor, entries[name]).pin)
-                candidates = newer_than(old.package, old.entry, old.channel, any_channel)
-                pinned[name] = old._replace(candidates=candidates, follows_owner=True)
-            search = Search(start, pins, pinned, wanted, level)
-            choice = search.best()
-        for name in {*wanted, *choice}:
-            route, new, old = search.routes(choice).get(name), choice.get(name), pinned[name]
-            updates[namespace, name] = PinUpdate(
-                namespace,
-                name,
-                entries[name],
-                old.entry.name,
-                (new or old.entry).name,
-                _changes(editor, entries[name], old, new) if new else [],
-                route if new else None,
-                _required_by(choice, old.entry, new) if new else [],
-                search.left_out(choice, name) if name in wanted else [],
-                [*_warnings(old, new, route), *_assumptions(editor, entries[name], old, new)],
-            )
+                pinned[name] = found
+            elif (namespace, name) in places:
+                warn(f"{namespace}/{name} is left as it is: {found}")
+        wanted = {each for each in pinned if (namespace, each) in places}
+        for search, choice in _searches(start, pinned, limits, wanted, level) if wanted else ():
+            for name in {*(wanted & search.pinned.keys()), *choice}:
+                entry, old, new = keys[namespace, name], search.pinned[name], choice.get(name)
+                route = search.routes(choice).get(name)
+                updates[namespace, name] = PinUpdate(
+                    namespace,
+                    name,
+                    entry,
+                    old.entry.name,
+                    (new or old.entry).name,
+                    _changes(editor, entry, old, new) if new else [],
+                    route if new else None,
+                    _required_by(choice, old.entry, new) if new else [],
+                    search.left_out(choice, name) if name in wanted else [],
+                    [*_warnings(old, new, route), *_assumptions(editor, entry, old, new)],
+                )
     ordered = [updates[each] for each in keys if each in updates]
     _warn_of_children(rendered, ordered)
     return ordered
@@ -112,6 +104,35 @@ def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]
         if not any(each.is_pinned for each in found):
             warn(f"{name} is Automatic, so it has no pin to raise.")
     return [each for each in everyone if not names or set(names) & set(spellings(each))]
+
+
+def _searches(
+    start: Start, pinned: dict[str, Pinned], limits: dict[str, Limits], wanted: set[str], level: str
+) -> list[tuple[Search, Choice]]:
+    """One for each group of operators that can be raised apart, which keeps the time linear."""
+
+    def search(part: Start) -> tuple[Search, Choice]:
+        own = {
+            each.subscription: pinned[each.subscription]
+            for each in part.snapshot.pins
+            if each.subscription in pinned
+        }
+        named = [each for each in own if each in wanted]
+        first = Search(part, own, named, level)
+        choice = first.best()
+        followers = _followers(part.snapshot.pins, own, choice)
+        for name in followers:
+            old = own[name]
+            candidates = newer_than(old.package, old.entry, old.channel, Limits(limits[name].pin))
+            own[name] = old._replace(candidates=candidates, follows_owner=True)
+        second = Search(part, own, named, level) if followers else first
+        return second, second.best()
+
+    # A child follows an owner that no catalog ties it to.
+    parts = [start] if any(each.foreign for each in start.snapshot.pins) else split(start)
+    found = list(map(search, parts))
+    may_meet = len(parts) > 1 and any(each.dry_run(choice).may_block_others for each, choice in found)
+    return [search(start)] if may_meet else found
 
 
 def _followers(pins: Sequence[Pin], pinned: dict[str, Pinned], choice: Choice) -> list[str]:
@@ -201,4 +222,5 @@ def _warnings(old: Pinned, new: Entry | None, route: Route | None) -> Iterator[s
     yield from (f"Deprecated: {each}" for each in notices if each)
     if new.max_openshift_version:
         yield f"{new.name} keeps OpenShift from upgrading past {new.max_openshift_version}."
+    yield from filter(None, [route.length_warning])
     yield from (f"Unknown until OLM resolves: {each}" for each in route.unknown)

@@ -14,12 +14,13 @@ from operators_installer.cli.cluster.catalogs import in_any_catalog
 from operators_installer.cli.cluster.reader import Reader
 from operators_installer.cli.commands.versions.output import versions_json, versions_text
 from operators_installer.cli.commands.versions.rows import rows_of_manifest, rows_of_package
-from operators_installer.cli.dry_run.installed import csv_named, residents_of
-from operators_installer.cli.dry_run.start import pins_of
+from operators_installer.cli.dry_run.installed import csv_named, entry_of
+from operators_installer.cli.dry_run.old_values import pins_of
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import print_result, warn
 from operators_installer.cli.values import chart
 from operators_installer.cli.values.files import read_chart_values
+from operators_installer.decision.namespace import Namespace as OlmNamespace
 from operators_installer.kube.resources import Json
 
 
@@ -37,7 +38,9 @@ def run(arguments: Namespace) -> int:
         manifests, installed = _manifests(name, *cluster), _installed(arguments, catalogs, cluster)
         rows = [row for each in manifests for row in rows_of_manifest(each, installed)]
     csv = installed.name if installed else ""
-    print_result(arguments.output, versions_json(name, csv, rows), versions_text(csv, rows))
+    # Only JSON spells out every route, which takes the square of a chain's length.
+    as_json = versions_json(name, csv, rows) if arguments.output == "json" else {}
+    print_result(arguments.output, as_json, versions_text(csv, rows))
     return 0
 
 
@@ -65,11 +68,12 @@ def _installed(arguments: Namespace, catalogs: Catalogs, cluster: tuple[Reader, 
         return _pinned(arguments, catalogs)
     try:
         reader, namespace = cluster or open_cluster(arguments)
-        residents = residents_of(catalogs, reader.contents(namespace).snapshot())
+        contents = OlmNamespace(reader.contents(namespace).snapshot())
     except CliError as error:
         warn(f"nothing is marked as installed: {error} Or give --installed or --from.")
         return None
-    return next((each.csv for each in residents if each.package == arguments.package), None)
+    csvs = (each for each in contents.csvs_of(arguments.package) if not each.deleting)
+    return next((entry_of(catalogs, contents, each) for each in csvs), None)
 
 
 def _pinned(arguments: Namespace, catalogs: Catalogs) -> Entry | None:

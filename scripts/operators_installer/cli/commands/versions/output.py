@@ -23,8 +23,8 @@ def versions_json(package: str, installed: str, rows: list[Row]) -> Json:
                 "head": row.is_head,
                 "skipped": row.is_skipped,
                 "state": row.state or None,
-                "route": row.route,
-                "needs": row.needs,
+                "route": row.stop.route if row.stop else [],
+                "needs": row.stop.needs if row.stop else [],
                 "deprecation": row.deprecation or None,
             }
             for row in rows
@@ -60,9 +60,9 @@ def _notes(row: Row) -> Iterator[str]:
         yield "head"
     if row.is_skipped:
         yield "only skipped"
-    if len(row.route) > 2:
-        yield f"{len(row.route) - 1} hops"
-    if "holdAtPin" in row.needs:
+    if row.stop and row.stop.hops > 1:
+        yield f"{row.stop.hops} hops"
+    if row.stop and row.stop.needs_hold:
         yield "needs holdAtPin"
     if row.deprecation:
         yield "deprecated"

@@ -7,37 +7,34 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from operators_installer.cli.catalog.packages import Catalogs
-from operators_installer.cli.cluster import catalogs as manifests
 from operators_installer.cli.cluster import unapplied
+from operators_installer.cli.cluster.catalogs import PackageManifests, catalogs_with, priorities_of
 from operators_installer.cli.cluster.owners import is_kept, place_of, release_key
 from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
 from operators_installer.cli.cluster.releases import HOW_TO_READ, Releases, read_releases
-from operators_installer.cli.commands.plan.before import from_live_objects, from_record
+from operators_installer.cli.commands.plan import judge
+from operators_installer.cli.commands.plan.before import Before, from_live_objects, from_record
+from operators_installer.cli.commands.plan.bystanders import harm_to_bystanders
 from operators_installer.cli.commands.plan.coverage import not_covered
-from operators_installer.cli.commands.plan.forecast import operator_in
 from operators_installer.cli.commands.plan.guards import without_freed_guards
-from operators_installer.cli.commands.plan.judge import Sync, judge
 from operators_installer.cli.commands.plan.neighbours import unlisted_neighbours
-from operators_installer.cli.commands.plan.other_catalogs import catalogs_in_cluster, with_other_catalogs
 from operators_installer.cli.commands.plan.ownership import Target, find_owner, find_recorded_values
-from operators_installer.cli.commands.plan.pending_catalogs import coming_catalogs, with_coming
+from operators_installer.cli.commands.plan.pending_catalogs import pending_catalogs
 from operators_installer.cli.commands.plan.projection import Projection, project
-from operators_installer.cli.commands.plan.rehearsal import rehearse
 from operators_installer.cli.commands.plan.remarks import Remark
 from operators_installer.cli.commands.plan.review import Draft
-from operators_installer.cli.commands.plan.routing import Routing
 from operators_installer.cli.commands.plan.verdict import Verdict, letting_go, removal
-from operators_installer.cli.dry_run.guess import Offers
+from operators_installer.cli.dry_run import snapshots
+from operators_installer.cli.dry_run.guess import shown_offers
 from operators_installer.cli.dry_run.install_modes import modes_needed
-from operators_installer.cli.dry_run.installed import residents_of
-from operators_installer.cli.dry_run.routes import Start
+from operators_installer.cli.dry_run.start import Start, start_at
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.cli.values.chart_checks import is_foreign, is_pinned
 from operators_installer.cli.values.effective import Effective
-from operators_installer.kube.fields import text
+from operators_installer.decision.namespace import Namespace
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
-from operators_installer.olm.model import Pin, Snapshot, Subscription
+from operators_installer.olm.model import Snapshot, Subscription
 
 _WITHOUT_A_RECORD = (
     "Whether the Jobs' settings change, or a child, a label or an annotation is dropped. Only the old values "
@@ -72,23 +69,7 @@ def make_plan(
         else:
             removals[place_of(raw)] = removal(*place_of(raw), subscription.installed_csv)
             removed.append(subscription)
-    projections = {
-        namespace: project(
-            _without(contents[namespace], removed), subscriptions, rendered.groups.get(namespace), releases
-        )
-        for namespace, subscriptions in wanted.items()
-    }
-    afters = [each.after for each in projections.values()]
-    packages = {each.package for after in afters for each in after.subscriptions}
-    packages.update(each.package for after in afters for each in after.csvs)
-    packages.update(each.name for each in rendered.subscriptions)
-    preview = _Preview(reader, rendered, afters, load_catalogs(packages), warn)
-    verdicts = {
-        (namespace, verdict.name): verdict
-        for namespace, projection in projections.items()
-        for verdict in preview.verdicts(namespace, projection)
-    }
-    remarks = [*ownership.remarks, *of_guards, *preview.remarks]
+    remarks = [*ownership.remarks, *of_guards]
     if recorded := find_recorded_values(releases, ownership, target, new):
         before = from_record(reader, *recorded, new)
         # Children, and operators in namespaces that the user may not read.
@@ -98,6 +79,27 @@ def make_plan(
     else:
         before = from_live_objects(reader, ownership.owner, contents, new)
         remarks += [Remark([], unknown=_WITHOUT_A_RECORD)] if ownership.owner else []
+    projections = {
+        name: project(
+            _without(contents[name], removed),
+            each,
+            rendered.groups.get(name),
+            before.deleted_groups,
+            releases,
+        )
+        for name, each in wanted.items()
+    }
+    afters = [each.after for each in projections.values()]
+    packages = {each.package for after in afters for each in after.subscriptions}
+    packages.update(each.package for after in afters for each in after.csvs)
+    packages.update(each.name for each in rendered.subscriptions)
+    preview = _Preview(reader, rendered, before, afters, load_catalogs(packages), warn)
+    verdicts = {
+        (namespace, verdict.name): verdict
+        for namespace, projection in projections.items()
+        for verdict in preview.verdicts(namespace, projection)
+    }
+    remarks += [*preview.remarks, *harm_to_bystanders(reader, before, {*verdicts, *removals})]
     listed = [verdicts[each.namespace, each.name] for each in rendered.subscriptions]
     return Draft([*listed, *removals.values()], before, remarks)
 
@@ -109,15 +111,11 @@ def _releases(reader: Reader, target: Target, objects: list[Json]) -> Releases:
 
 def _without(contents: Contents, removed: list[Subscription]) -> Contents:
     """A guard goes with its Subscription."""
-    keys = {(each.namespace, each.name) for each in removed}
-    kept, guards = [], set()
-    for raw in contents.subscriptions:
-        if (text(raw, "metadata", "namespace"), text(raw, "metadata", "name")) in keys:
-            guards.add(names.guard_name(text(raw, "metadata", "name")))
-        else:
-            kept.append(raw)
+    gone = {(each.namespace, each.name) for each in removed} & set(map(place_of, contents.subscriptions))
+    guards = {names.guard_name(name) for _, name in gone}
     return contents._replace(
-        subscriptions=kept, csvs=[each for each in contents.csvs if each.name not in guards]
+        subscriptions=[raw for raw in contents.subscriptions if place_of(raw) not in gone],
+        csvs=[each for each in contents.csvs if each.name not in guards],
     )
 
 
@@ -139,69 +137,83 @@ class _Preview:
         self,
         reader: Reader,
         rendered: Rendered,
+        before: Before,
         afters: list[Snapshot],
         given: Catalogs,
         warn: Callable[[str], None],
     ) -> None:
-        self._reader, self._given, self._lacks = reader, given, cache(reader.lacks)
+        self._reader, self._lacks = reader, cache(reader.lacks)
+        self._given = given.with_priorities(
+            {**(priorities_of(reader) if len(given) > 1 else {}), **rendered.priorities}
+        )
         self.remarks: list[Remark] = []  # `verdicts` adds to them
         self._created = {group.name for group in rendered.groups.values() if group.creates_namespace}
-        self._own_sources, self._coming = rendered.catalogs, coming_catalogs(reader, rendered)
+        self._own_sources, self._pending = rendered.catalogs, pending_catalogs(reader, rendered)
+        self._deleted_sources = {(name, namespace) for namespace, name in before.deleted_catalogs}
         unseen = (
             each
             for after in afters
             for each in _with_awaited(after).subscriptions
-            if each.source not in given and (each.source, each.source_namespace) not in self._coming
+            if each.source not in given and each.catalog_source not in self._pending
         )
-        self._manifests = manifests.PackageManifests(reader, unseen, warn)
+        self._manifests = PackageManifests(reader, unseen, warn)
         if self._manifests.forbidden:
             raise self._manifests.forbidden  # a gate that cannot see the catalog would pass any pin
 
     def verdicts(self, namespace: str, projection: Projection) -> Iterator[Verdict]:
-        projection = with_coming(projection, self._coming)
-        projection = projection._replace(after=self._with_catalogs(projection.after))
-        after, group_specs = projection.after, projection.group_specs
-        modes = modes_needed(namespace, group_specs[0]) if len(group_specs) == 1 else frozenset()
-        routing = Routing(Start(self._given, residents_of(self._given, after), modes), after.pins)
-        offers = Offers(projection.before, self._manifests)
-        sync = Sync(projection, rehearse(after), offers, self._lacks_source, routing)
-        looks_empty = not (projection.before.subscriptions or projection.before.groups)
+        start, before = self._start(namespace, projection), projection.before
+        operators, edits = Namespace(start.snapshot).operators, {}
+        for name, edit in projection.edits.items():
+            source = operators[name].subscription.catalog_source if name in operators else ("", "")
+            is_lost = source in self._deleted_sources
+            edits[name] = edit.along_with(projection.group_change, self._pending.get(source, ""), is_lost)
+        looks_empty = not (before.subscriptions or before.groups)
         is_missing = namespace not in self._created and looks_empty and self._lacks(NAMESPACES, "", namespace)
-        self.remarks += unlisted_neighbours(namespace, projection.before, after)
-        for pin in after.pins:
-            verdict = routing.added_to(judge(sync, namespace, pin), pin)
-            if verdict.action in ("install", "upgrade", "downgrade") and self._is_unchecked(after, pin):
-                self.remarks.append(not_covered((namespace, verdict.name), pin.source or "", self._given))
+        self.remarks += unlisted_neighbours(namespace, before, projection.after)
+        for verdict in judge.verdicts(
+            judge.Sync(namespace, start, edits, partial(self._catalogs_with, namespace))
+        ):
+            ours = operators.get(verdict.name)
+            # The user gave catalogs, and neither they nor the cluster's show this operator.
+            is_unchecked = self._given and ours and not ours.pin.foreign and not ours.channel()
+            if ours and is_unchecked and verdict.action in ("install", "upgrade", "downgrade"):
+                self.remarks.append(
+                    not_covered((namespace, verdict.name), ours.subscription.source, self._given)
+                )
             if is_missing:
                 verdict.warnings.append(
                     f"Namespace {namespace} does not exist, and these values do not create it. "
                     "Set `createNamespace` on its group, unless something else makes it first."
                 )
-            yield with_other_catalogs(verdict, pin, partial(self._catalogs_with, verdict.name, namespace))
+            yield verdict
 
-    def _is_unchecked(self, snapshot: Snapshot, pin: Pin) -> bool:
-        """The user gave catalogs, and neither they nor the cluster's show this operator."""
-        return bool(self._given) and not pin.foreign and not operator_in(snapshot, pin).channel()
-
-    def _with_catalogs(self, snapshot: Snapshot) -> Snapshot:
-        """One that the user gives outranks the cluster's."""
-        catalogs = dict(self._manifests.added_to(_with_awaited(snapshot)).catalogs)
-        catalogs.update(
-            (key, self._given.manifest(key.source, key.package))
-            for key in list(catalogs)
-            if key.source in self._given
+    def _start(self, namespace: str, projection: Projection) -> Start:
+        before, after, group_specs = projection.before, projection.after, projection.group_specs
+        if any(each.catalog_source in self._pending for each in after.subscriptions):
+            before, after = snapshots.unresolved(before), snapshots.unresolved(after)
+        manifests = self._manifests.added_to(_with_awaited(after)).catalogs
+        after = snapshots.without_catalog_sources(
+            after, lambda each: self._lacks_source(each, is_listed=bool(manifests[each.catalog_key].channels))
         )
-        return snapshot._replace(catalogs=catalogs)
+        present = {each.name for each in after.csvs if not each.copied}
+        is_at_the_pins = all(each.csv in present for each in after.pins if each.manual)
+        copies = defaultdict(str, {} if is_at_the_pins else self._reader.copies(namespace))
+        modes = modes_needed(namespace, group_specs[0]) if len(group_specs) == 1 else frozenset()
+        return start_at(
+            self._given, after._replace(catalogs=manifests, copies=copies), modes, shown_offers(before)
+        )
 
-    def _lacks_source(self, subscription: Subscription) -> bool:
-        name, namespace = subscription.source, subscription.source_namespace
-        if (name, namespace) in self._own_sources:
+    def _lacks_source(self, subscription: Subscription, is_listed: bool) -> bool:
+        name, namespace = source = subscription.catalog_source
+        if source in self._deleted_sources:
+            return True
+        if is_listed or source in self._own_sources:
             return False
         if namespace in self._created and self._lacks(NAMESPACES, "", namespace):
             return False  # whatever brings the catalog cannot have run yet
         return not (name and namespace) or self._lacks(CATALOG_SOURCES, namespace, name)
 
-    def _catalogs_with(self, package: str, namespace: str) -> list[str]:
-        in_cluster = catalogs_in_cluster(self._reader, namespace, package)
-        unseen = [each for each in in_cluster if each.partition("/")[2] not in self._given]
+    def _catalogs_with(self, namespace: str, package: str) -> list[str]:
+        in_cluster = catalogs_with(self._reader, namespace, package)
+        unseen = [f"{home}/{name}" for name, home in in_cluster if name not in self._given]
         return [*unseen, *(each.catalog for each in self._given.offering(package))]
