@@ -9,6 +9,7 @@ operators:
 #     sourceNamespace: olm
 #     installPlanApproval: Manual     # Automatic is not pinned
 #     csv: cert-manager.v1.16.5       # the pin
+#     state: present                  # absent removes the operator, and leaves its CRDs
 
 # Any key of an operator, set once for all. An operator's own value replaces it, also when that is false or 0.
 operatorDefaults:

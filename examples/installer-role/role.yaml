@@ -56,7 +56,7 @@ rules:
     resources: [events]
     verbs: [create]
   # To narrow it, add resourceNames: [PACKAGE-pin-guard] for each operator.
-  # allowDowngrade, allowReinstall and deleteCSVOnUninstall need it as it is.
+  # allowDowngrade, allowReinstall, deleteCSVOnUninstall and `state: absent` need it as it is.
   - apiGroups: [operators.coreos.com]
     resources: [clusterserviceversions]
     verbs: [delete]

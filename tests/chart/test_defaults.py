@@ -61,7 +61,7 @@ def test_writing_out_the_defaults_changes_nothing(helm, base):
 
 
 def test_each_key_has_an_effect_and_the_same_one_from_operator_defaults(helm):
-    other = {**OTHER, "installPlanVerifierWaitLoopInsideJob": False}
+    other = {**OTHER, "installPlanVerifierWaitLoopInsideJob": False, "state": "absent"}
     for key in OPERATOR_KEYS:
         base = operator(holdAtPin=key == "allowReinstall", **MIXED_LOOPS)
         base |= {"installPlanApproval": "Automatic"} if key == "approveAutomaticUpgrades" else {}

@@ -48,6 +48,9 @@ def test_ct_install(bare_site, file, request):
     def phase(name):
         return (site.api.find("ClusterServiceVersion", name, namespace) or {}).get("status", {}).get("phase")
 
+    if operator.get("state") == "absent":
+        assert (site.list("Subscription"), site.await_job("remover")) == ([], "Complete")
+        return
     if operator.get("installPlanApproval") == "Automatic":
         wait_until(lambda: phase("demo.v1.2.0") == "Succeeded", "the channel's head to run", timeout=150)
         return

@@ -94,6 +94,19 @@ def test_what_the_last_revision_took_over_stays(site, release):
     site.assert_running("a.v1.0.0")
 
 
+def test_older_csv_of_an_upgrade_that_hangs_is_gone_before_its_successor_is_deleted(site, release):
+    site.add_catalog(Package("a", ["1.0.0", never_ready("1.1.0")]))
+    release.apply(site.operator("a", "1.0.0"))
+    release.apply_and_fail(site.operator("a", "1.1.0"))
+    seen = []
+
+    def look(request):
+        seen.append((request.name, site.phases().get("a.v1.0.0")))
+
+    uninstall(site, release, site.operator("a", "1.1.0"), kill=look)
+    assert seen[-2:] == [("a.v1.0.0", "Replacing"), ("a.v1.1.0", None)]
+
+
 def test_next_pod_finishes_unless_the_release_has_been_installed_again(site, release):
     site.add_catalog(linear("a", 1))
     operator = site.operator("a", "1.0.0")

@@ -72,6 +72,7 @@ SAMPLES = {
     "installPlanApproverAndVerifyJobsExtraEnv": [{"name": "A"}],
     "imagePullPolicy": "Always",
     "installPlanApproval": "Automatic",
+    "state": "absent",
     "csv": "demo.v1.1.0",
     "version": "1.0.0",
     "config": {"env": [{"name": "A"}]},

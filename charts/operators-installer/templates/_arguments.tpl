@@ -12,7 +12,7 @@
   {{- $_ := set $flags "transport" "client" -}}
   {{- $_ := set $flags "chart-version" $root.Chart.AppVersion -}}
 {{- end -}}
-{{- if has $job.role (list "approver" "uninstall") -}}
+{{- if has $job.role (list "approver" "remover" "uninstall") -}}
   {{- $_ := set $flags "release" (printf "%s/%s" $root.Release.Namespace $root.Release.Name) -}}
 {{- end -}}
 {{- if ne $job.role "uninstall" -}}
@@ -20,7 +20,7 @@
   {{- $_ := set $flags "runs-namespace" $root.resolved.runs.namespace -}}
 {{- end -}}
 
-- {{ get (dict "approver" "approve" "verifier" "verify" "test" "check") $job.role | default $job.role }}
+- {{ get (dict "approver" "approve" "verifier" "verify" "remover" "remove" "test" "check") $job.role | default $job.role }}
 {{- if and (eq $job.event "sync") $root.Values.checkSchedule $job.pinned }}
 - --mark-synced
 {{- end }}
@@ -34,7 +34,7 @@
 {{- end }}
 {{- /* One for each namespace, since Linux limits an argument to 128 KiB. */}}
 {{- range $namespace, $served := $job.served }}
-  {{- $operators := ternary $served (get $root.resolved.operatorsIn $namespace) (eq $job.role "uninstall") }}
+  {{- $operators := ternary $served (get $root.resolved.operatorsIn $namespace) (has $job.role (list "remover" "uninstall")) }}
 - {{ include "operators-installer.pins" (list $job $operators) | print "--pins=" | replace "$" "$$" | toJson }}
 {{- end }}
 {{- end -}}
@@ -48,6 +48,8 @@
   {{- $pin := .pin -}}
   {{- if eq $job.role "uninstall" -}}
     {{- $pin = pick .pin "namespace" "subscription" "csv" "automatic" -}}
+  {{- else if eq $job.role "remover" -}}
+    {{- $pin = merge (dict "automatic" true) (pick .pin "namespace" "subscription" "csv" "foreign") -}}
   {{- else if and $isOfTheTeam .pinned -}}
     {{- with get .budgets $job.role -}}
       {{- $pin = merge (dict) .limits $pin -}}

@@ -14,13 +14,10 @@
 {{- end -}}
 {{- end -}}
 
-{{/* One operator with its defaults, which the schema never sees. Takes a dict of operator, own and path. */}}
+{{/* One present operator with its defaults, which the schema never sees. Takes a dict of operator, own and path. */}}
 {{- define "operators-installer.checkOperator" -}}
 {{- $operator := .operator -}}
 {{- $path := .path -}}
-{{- if not $operator.name -}}
-  {{- fail (printf "%s.name is required: give the operator's package." $path) -}}
-{{- end -}}
 {{- if and $operator.createSubscription (not $operator.installPlanApproval) -}}
   {{- fail (printf "%s.installPlanApproval is required: Manual pins %s, Automatic lets it follow its channel." $path $operator.name) -}}
 {{- end -}}

@@ -13,7 +13,7 @@ A test and a check also have `syncJobs`: the names of the Jobs that show a sync 
 {{- range $job := .resolved.syncJobs -}}
   {{- if eq .role "approver" -}}
     {{- $_ := set $approvers .team $job -}}
-  {{- else -}}
+  {{- else if eq .role "verifier" -}}
     {{- $_ := set $verifiers .team $job -}}
   {{- end -}}
 {{- end -}}

@@ -1,5 +1,5 @@
 {{/*
-Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator that they serve gets their `run`. A Job has:
+Sets `syncJobs`, the removers, approvers and verifiers, and `uninstallJobs`. Each operator that they serve gets their `run`. A Job has:
   role, name, namespace, account      the account's name is also that of its Roles and bindings
   served                              its operators, by namespace
   backoffLimit, deadline              a deadline of 0 is none
@@ -32,6 +32,14 @@ Sets `syncJobs`, the approvers and verifiers, and `uninstallJobs`. Each operator
 {{- end -}}
 {{- range $operators := $teams -}}
   {{- include "operators-installer.addSyncJobs" (list $ $operators) -}}
+{{- end -}}
+{{- $absent := dict -}}
+{{- range .resolved.absent -}}
+  {{- $_ := set . "jobNamespace" ($.resolved.jobNamespace | default .namespace) -}}
+  {{- include "operators-installer.addTo" (list $absent .jobNamespace .) -}}
+{{- end -}}
+{{- range $operators := $absent -}}
+  {{- include "operators-installer.addRemover" (list $ $operators) -}}
 {{- end -}}
 {{- end -}}
 
@@ -75,7 +83,27 @@ true
   {{- include "operators-installer.addWidestLimits" $job -}}
   {{- $jobs = append $jobs $job -}}
 {{- end -}}
+{{- include "operators-installer.addRun" (list $root $jobs $operators) -}}
+{{- end -}}
 
+{{/* The Job for absent operators. It comes before all Subscriptions' waves, so that no approver meets them. Takes (list root operators). */}}
+{{- define "operators-installer.addRemover" -}}
+{{- $namespace := (first (last .)).jobNamespace -}}
+{{- $job := dict
+  "role" "remover" "namespace" $namespace "team" $namespace "served" dict "pinned" list
+  "backoffLimit" 3 "deadline" 86400 "needsOwnJob" true "event" "sync" "wave" -44 "run" "" -}}
+{{- range last . -}}
+  {{- include "operators-installer.addTo" (list $job.served .namespace .) -}}
+{{- end -}}
+{{- include "operators-installer.nameJob" (list (first .) $job) -}}
+{{- include "operators-installer.addRun" (list (first .) (list $job) (last .)) -}}
+{{- end -}}
+
+{{/* Gives Jobs and their operators one `run`, and adds the Jobs to `syncJobs`. Takes (list root jobs operators). */}}
+{{- define "operators-installer.addRun" -}}
+{{- $root := first . -}}
+{{- $jobs := index . 1 -}}
+{{- $operators := last . -}}
 {{- $run := include "operators-installer.run" (dict "root" $root "jobs" $jobs "operators" $operators) -}}
 {{- range concat $jobs $operators -}}
   {{- $_ := set . "run" $run -}}

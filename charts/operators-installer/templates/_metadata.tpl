@@ -2,7 +2,7 @@
 {{- define "operators-installer.resolveLabels" -}}
 {{- $labels := dict "common" (include "operators-installer.labels" (list .)) -}}
 {{- $podLabels := dict -}}
-{{- range $role := list "approver" "verifier" "uninstall" "test" "check" "unmark" -}}
+{{- range $role := list "approver" "verifier" "remover" "uninstall" "test" "check" "unmark" -}}
   {{- $component := dict "app.kubernetes.io/component" $role -}}
   {{- $_ := set $labels $role (include "operators-installer.labels" (list $ $component)) -}}
   {{- $_ := set $podLabels $role (include "operators-installer.labels" (list $ $.Values.podLabels $component)) -}}

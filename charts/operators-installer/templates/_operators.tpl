@@ -1,8 +1,9 @@
-{{/* Sets `operators`, a list, and `operatorsIn`, the same by namespace. */}}
+{{/* Sets `operators`, a list, and `operatorsIn`, the same by namespace. Those with `state: absent` are only in the list `absent`. */}}
 {{- define "operators-installer.resolveOperators" -}}
 {{- include "operators-installer.checkKeys" (dict "keys" (.Values.operatorDefaults | default dict) "path" "operatorDefaults") -}}
 {{- $operators := list -}}
 {{- $operatorsIn := dict -}}
+{{- $absent := list -}}
 {{- $paths := dict -}}
 {{- range $key, $own := .Values.operators -}}
   {{- if not (kindIs "invalid" $own) -}}
@@ -10,7 +11,11 @@
     {{- $operator := dict -}}
     {{- include "operators-installer.checkKeys" (dict "keys" $own "path" $path) -}}
     {{- include "operators-installer.applyValues" (list $operator $.Values.operatorDefaults $own) -}}
-    {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
+    {{- if not $operator.name -}}
+      {{- fail (printf "%s.name is required: give the operator's package." $path) -}}
+    {{- else if ne $operator.state "absent" -}}
+      {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
+    {{- end -}}
     {{- $_ := set $operator "mentionsHold" (or $operator.holdAtPin (kindIs "bool" $own.holdAtPin)) -}}
     {{- include "operators-installer.completeOperator" (list $operator $.Release.Namespace) -}}
 
@@ -19,18 +24,24 @@
       {{- fail (printf "%s.name: %s is already %s. A namespace has one Subscription for each package: remove one of them." $path $id (get $paths $id)) -}}
     {{- end -}}
     {{- $_ := set $paths $id $path -}}
-    {{- $operators = append $operators $operator -}}
-    {{- include "operators-installer.addTo" (list $operatorsIn $operator.namespace $operator) -}}
+    {{- if eq $operator.state "absent" -}}
+      {{- $absent = append $absent $operator -}}
+    {{- else -}}
+      {{- $operators = append $operators $operator -}}
+      {{- include "operators-installer.addTo" (list $operatorsIn $operator.namespace $operator) -}}
+    {{- end -}}
   {{- end -}}
 {{- end -}}
 {{- $_ := set .resolved "operators" $operators -}}
 {{- $_ := set .resolved "operatorsIn" $operatorsIn -}}
+{{- $_ := set .resolved "absent" $absent -}}
 {{- end -}}
 
 {{/* Fills an operator with the chart's defaults, and then with each layer of values. Takes (list operator layers...). */}}
 {{- define "operators-installer.applyValues" -}}
 {{- $operator := first . -}}
 {{- $defaults := dict
+  "state" "present"
   "installPlanApproverRetries" 10
   "installPlanVerifierRetries" 10
   "startupGraceSeconds" 300

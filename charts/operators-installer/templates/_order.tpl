@@ -1,5 +1,5 @@
 {{/*
-Gives each approver and verifier its `weight`, so that Helm runs them in Argo CD's order. A weight is the wave, lowered
+Gives each Job of a sync its `weight`, so that Helm runs them in Argo CD's order. A weight is the wave, lowered
 as far as it takes to end below 0: a parent chart's hooks then find the operators running.
 Sets `supportWeight`, for the permissions and the code, and `lastJob`.
 */}}
@@ -18,7 +18,7 @@ Sets `supportWeight`, for the permissions and the code, and `lastJob`.
     {{- $shift = -1 -}}
   {{- end -}}
   {{- $_ := set . "weight" (add .wave $shift) -}}
-  {{- $turn := add (ternary 1 4 (eq .role "verifier")) $shift -}}
+  {{- $turn := add (get (dict "remover" 0 "verifier" 1 "approver" 4) .role) $shift -}}
   {{- /* Helm sorts only text. No wave is below -45. */ -}}
   {{- include "operators-installer.addTo" (list $steps (printf "%020d/%d" (add .wave 45) $turn) .) -}}
 {{- end -}}

@@ -37,20 +37,20 @@ kind: Role
 {{ include "operators-installer.permissionMetadata" . }}
 rules:
 {{- with get .job.served .namespace }}
-  {{- if eq $.job.role "uninstall" }}
-    {{- include "operators-installer.uninstallRules" (first .) | nindent 2 }}
+  {{- if has $.job.role (list "remover" "uninstall") }}
+    {{- include "operators-installer.removeRules" . | nindent 2 }}
   {{- else }}
     {{- include "operators-installer.watchAndReportRules" . | nindent 2 }}
-    {{- if not $.root.resolved.runs.namespace }}
-      {{- include "operators-installer.runsRule" $.root | nindent 2 }}
-    {{- end }}
+  {{- end }}
+  {{- if not (or $.root.resolved.runs.namespace (eq $.job.role "uninstall")) }}
+    {{- include "operators-installer.runsRule" $.root | nindent 2 }}
   {{- end }}
   {{- if eq $.job.role "approver" }}
     {{- include "operators-installer.approveRules" (dict "served" . "all" (get $.root.resolved.operatorsIn $.namespace)) | nindent 2 }}
   {{- end }}
 {{- end }}
 {{- if and .job.needsOwnJob (eq .namespace .job.namespace) }}
-  {{- /* To know its last attempt. The uninstall also notes there what is left to remove. */}}
+  {{- /* To know its last attempt, or a remover its release's marks. The uninstall also notes there what is left to remove. */}}
   - apiGroups: [batch]
     resources: [jobs]
     resourceNames: [{{ .job.name }}]
@@ -145,14 +145,22 @@ rules:
 {{- end }}
 {{- end -}}
 
-{{/* Takes the operator. */}}
-{{- define "operators-installer.uninstallRules" -}}
+{{/* Takes the operators to remove. The Subscription that OLM has made for a child may have any name. */}}
+{{- define "operators-installer.removeRules" -}}
+{{- $names := list -}}
+{{- $foreign := false -}}
+{{- range . -}}
+  {{- $names = append $names .name -}}
+  {{- $foreign = or $foreign .foreign -}}
+{{- end -}}
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions, installplans, clusterserviceversions]
   verbs: [list, watch]
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions]
-  resourceNames: [{{ toJson .name }}]
+  {{- if not $foreign }}
+  resourceNames: {{ toJson $names }}
+  {{- end }}
   verbs: [delete]
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]

@@ -1,8 +1,8 @@
 {{- include "operators-installer.resolve" . }}
 {{- $home := .resolved.runs.namespace }}
-{{- $lists := .resolved.operatorsIn }}
-{{- if $home }}
-  {{- $lists = dict $home .resolved.operators }}
+{{- $lists := ternary dict (dict $home list) (empty $home) }}
+{{- range concat .resolved.operators .resolved.absent }}
+  {{- include "operators-installer.addTo" (list $lists ($home | default .namespace) .) }}
 {{- end }}
 {{- range $namespace, $operators := $lists }}
 {{- $runs := dict }}

@@ -33,6 +33,7 @@ class Reason(str, Enum):
     PIN_VERSION_CONFLICT = "PinVersionConflict"
     VERSION_ORDER_UNKNOWN = "VersionOrderUnknown"
     NO_UPGRADE_PATH = "NoUpgradePath"
+    REMOVAL_BLOCKED = "RemovalBlocked"
     GUARD_CANNOT_HOLD = "GuardCannotHold"
     DOWNGRADE_BLOCKED = "DowngradeBlocked"
     REINSTALL_BLOCKED = "ReinstallBlocked"

@@ -71,7 +71,7 @@ def _parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("command", choices=("approve", "verify", "check", "unmark", "uninstall"))
+    add("command", choices=("approve", "verify", "check", "unmark", "uninstall", "remove"))
     add("--pins", action="extend", type=parse_pins, required=True, help="one namespace's operators, as JSON")
     add("--transport", choices=("stdlib", "client"), default="stdlib", help="client with codeFromImage")
     add("--chart-version", default="", help="with codeFromImage")

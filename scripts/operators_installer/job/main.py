@@ -19,11 +19,12 @@ from operators_installer.job.own_job import OwnJob
 from operators_installer.job.pins import BadArguments, PinEntry, WaitLimits
 from operators_installer.job.run_list import RunList
 from operators_installer.job.signals import Terminated, raise_on_termination
+from operators_installer.job.summary import Result, conclude
 from operators_installer.job.sync.loop import SyncLoop
 from operators_installer.job.sync.namespace import NamespaceWork
 from operators_installer.job.sync.task import AutomaticTask, PodContext, Task
 from operators_installer.job.sync_detector import SyncDetector
-from operators_installer.job.uninstall import Uninstall
+from operators_installer.job.uninstall import Remover
 from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster
 from operators_installer.kube.service_account import find_service_account
@@ -61,10 +62,8 @@ def run(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output, jo
     job_api = cluster.api(arguments.job_namespace or served[0].namespace, lambda: _PATIENCE_SECONDS)
     labels = ", ".join(each.label for each in served)
     job = OwnJob(job_api, job_name, clock, lambda text: output.log(f"{labels}: {text}"))
-    if arguments.command == "uninstall":
-        api = cluster.api(served[0].namespace, lambda: _PATIENCE_SECONDS)
-        observer = Observer(cluster, api, clock, runs=None)
-        return Uninstall(observer, served[0].pin, arguments.release, clock, output).run(job)
+    if arguments.command in ("uninstall", "remove"):
+        return _remove(arguments, cluster, job, clock, output)
 
     if arguments.command in ("check", "unmark"):
         operators = _operators(arguments, cluster, clock, output)
@@ -81,16 +80,33 @@ def run(arguments: Arguments, cluster: Cluster, clock: Clock, output: Output, jo
     return SyncLoop(pod, [NamespaceWork(pod, observers[name], each) for name, each in tasks.items()]).run()
 
 
+def _remove(arguments: Arguments, cluster: Cluster, job: OwnJob, clock: Clock, output: Output) -> Exit:
+    is_uninstall = arguments.command == "uninstall"
+    results: list[Result] = []
+    for namespace in sorted({each.namespace for each in arguments.pins}):
+        api = cluster.api(namespace, lambda: _PATIENCE_SECONDS)
+        observer = Observer(
+            cluster, api, clock, None if is_uninstall else _runs(arguments, cluster, api, clock)
+        )
+        pins = [each.pin for each in arguments.pins if each.namespace == namespace]
+        results += Remover(observer, job, arguments.release, clock, output).run(pins, is_uninstall)
+    return conclude(results, output)
+
+
+def _runs(arguments: Arguments, cluster: Cluster, api: Api, clock: Clock) -> RunList:
+    """The list that counts in the namespace of `api`."""
+    home = arguments.runs_namespace
+    api = cluster.api(home, lambda: _RUNS_SECONDS) if home else api.within(_RUNS_SECONDS)
+    return RunList(api, arguments.runs, arguments.run, clock, is_shared=bool(home))
+
+
 def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
     """One for each of `apis`, by namespace."""
-    shared = None
-    if arguments.runs_namespace:
-        runs_api = cluster.api(arguments.runs_namespace, lambda: _RUNS_SECONDS)
-        shared = RunList(runs_api, arguments.runs, arguments.run, clock, is_shared=True)
+    shared = _runs(arguments, cluster, apis[0], clock) if arguments.runs_namespace else None
     observers = {}
     for api in apis:
         pins = [each.pin for each in arguments.pins if each.namespace == api.namespace]
-        runs = shared or RunList(api.within(_RUNS_SECONDS), arguments.runs, arguments.run, clock)
+        runs = shared or _runs(arguments, cluster, api, clock)
         observers[api.namespace] = Observer(cluster, api, clock, runs, pins)
     return observers
 

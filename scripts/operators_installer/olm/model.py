@@ -74,6 +74,7 @@ class Subscription(NamedTuple):
     generation: int = 0
     alias: str = ""  # its package, where a pin knows it by that
     config: Json | None = None
+    instance: str = ""  # its Argo CD Application, or its label's release
     created: str = ""  # a timestamp
     foreseen: bool = False  # its conditions are those that a dry run expects
 
@@ -143,6 +144,7 @@ class Csv(NamedTuple):
     unfit: str  # a requirement on the cluster itself that is not met
     created: str = ""  # a timestamp
     deployments: tuple[WantedDeployment, ...] = ()
+    crds: tuple[str, ...] = ()  # the names of those that it owns
     phase_since: str = ""  # a timestamp
     borrows_certificate: bool = False  # OLM has made none for its webhooks, as the version before it had one
     install_modes: frozenset[str] | None = None  # the supported ones, if it lists any

@@ -34,6 +34,9 @@ GUARD_CEILING = f"{PRODUCT}/ceiling"
 # On an InstallPlan, with RUN and PIN.
 APPROVED_BY = f"{PRODUCT}/approved-by"
 
+# On the second Subscription of a handover, which belongs to the first and goes with it.
+HANDOVER_FROM = f"{PRODUCT}/handover-from"
+
 # On the uninstall Job, for its next pod.
 REMOVING = f"{PRODUCT}/removing"
 

@@ -7,16 +7,11 @@ from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 from operators_installer.olm.deployments import wanted_deployments
 from operators_installer.olm.model import Catalog, Channel, Csv, Group, Guard, Plan, PlannedCsv, Subscription
-
-
-def _properties(document: str, kind: str) -> list[object]:
-    return [
-        each.get("value") for each in objects(embedded(document), "properties") if each.get("type") == kind
-    ]
+from operators_installer.olm.properties import package_ranges_in, values_in
 
 
 def _identity(properties: str) -> tuple[str, str, str]:
-    package = next(iter(_properties(properties, "olm.package")), None)
+    package = next(iter(values_in(embedded(properties), "olm.package")), None)
     return text(package, "packageName"), text(package, "version"), text(package, "release")
 
 
@@ -55,7 +50,14 @@ def subscription(raw: Json) -> Subscription:
         generation=number(raw, "metadata", "generation"),
         config=config if isinstance(config := field(raw, "spec", "config"), dict) else None,
         created=text(raw, "metadata", "creationTimestamp"),
+        instance=instance(raw),
     )
+
+
+def instance(raw: Json) -> str:
+    """The Argo CD Application that has applied an object, or else the release that its label names."""
+    application = text(raw, "metadata", "annotations", "argocd.argoproj.io/tracking-id").partition(":")[0]
+    return application or text(raw, "metadata", "labels", "app.kubernetes.io/instance")
 
 
 def _spec_managers(managers: list[Json]) -> dict[str, str]:
@@ -95,10 +97,7 @@ def csv(raw: Json) -> Csv:
         message=f"{message}: {_describe_requirements(unmet)}" if unmet else message,
         retry_reason=text(retried, "reason"),
         retry_message=text(retried, "message"),
-        requires=tuple(
-            (text(each, "packageName"), text(each, "versionRange"))
-            for each in _properties(properties, "olm.package.required")
-        ),
+        requires=package_ranges_in(embedded(properties)),
         guard=guard,
         copied=names.COPIED_FROM in labels or reason == "Copied",
         deleting=bool(text(raw, "metadata", "deletionTimestamp")),
@@ -107,6 +106,7 @@ def csv(raw: Json) -> Csv:
         unfit=_describe_requirements([each for each in unmet if _is_about_the_cluster(each)]),
         created=text(raw, "metadata", "creationTimestamp"),
         deployments=wanted_deployments(raw),
+        crds=tuple(text(each, "name") for each in objects(raw, "spec", "customresourcedefinitions", "owned")),
         phase_since=text(raw, "status", "lastTransitionTime"),
         borrows_certificate=_needs_certificate(raw) and not text(raw, "status", "certsLastUpdated"),
         install_modes=frozenset(text(each, "type") for each in modes if each.get("supported")) or None,

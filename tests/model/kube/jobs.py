@@ -9,13 +9,14 @@ FAIL_AT_ONCE = 2, 3
 START_SECONDS = 1
 
 
-def run_job(world, job, on_write):
+def run_job(world, job, on_write, **metadata):
     """Returns its pods. The Job is complete if the last one exited with 0."""
     store, timeline = world.store, world.timeline
     if store.find(JOBS, job.namespace, job.name):
         store.delete(JOBS, job.namespace, job.name)
     spec = {"backoffLimit": job.backoff_limit, "activeDeadlineSeconds": job.deadline or None}
-    stored = store.create(JOBS, {"metadata": {"namespace": job.namespace, "name": job.name}, "spec": spec})
+    metadata |= {"namespace": job.namespace, "name": job.name}
+    stored = store.create(JOBS, {"metadata": metadata, "spec": spec})
     started, end = timeline.stamp(), timeline.now + (job.deadline or math.inf)
     pods = []
     for failed in range(job.backoff_limit + 1):

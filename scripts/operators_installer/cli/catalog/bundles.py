@@ -6,13 +6,15 @@ import io
 from base64 import b64decode
 from collections import defaultdict
 
-from operators_installer.cli.catalog.entries import Entry, Gvk, Requirement
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.splitting import json_documents
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Source
 from operators_installer.cli.values.limits import SizeQuota, UnreadableDocument
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
+from operators_installer.olm.properties import apis_in as apis_in
+from operators_installer.olm.properties import labels_in, other_requirements_in, package_ranges_in
 from operators_installer.olm.versions import parse_version
 
 
@@ -30,55 +32,28 @@ def read_bundle(blob: Json, quota: SizeQuota) -> Entry:
         values["olm.bundle.object"], name, quota
     )
     modes = objects(description, "installModes")
+    crds = field(description, "crdDescriptions") or field(description, "customresourcedefinitions")
     return Entry(
         name,
         text(blob, "package"),
         version,
-        requires=tuple(map(_package_range, values["olm.package.required"])),
+        requires=package_ranges_in(blob),
         release=text(values["olm.package"][0], "release"),
-        other_requirements=(
-            *(Requirement("api", _api(each)) for each in values["olm.gvk.required"]),
-            *(Requirement("label", (text(each, "label"),)) for each in values["olm.label.required"]),
-            *map(_constraint, values["olm.constraint"]),
-        ),
+        other_requirements=other_requirements_in(blob),
         provides=apis_in(blob),
-        labels=tuple(text(each, "label") for each in values["olm.label"]),
+        labels=labels_in(blob),
         is_forbidden=bool(values["olm.deprecated"]),
         image=text(blob, "image"),
         install_modes=frozenset(text(each, "type") for each in modes if _is_supported(each))
         if modes
         else None,
         max_openshift_version=str(next(iter(values["olm.maxOpenShiftVersion"]), None) or "").strip('"'),
+        crds=tuple(text(each, "name") for each in objects(crds, "owned")) if description else None,
     )
-
-
-def apis_in(properties: object) -> frozenset[Gvk]:
-    """Those that a bundle or an installed CSV provides."""
-    listed = (each for each in objects(properties, "properties") if each.get("type") == "olm.gvk")
-    return frozenset(_api(each.get("value")) for each in listed)
-
-
-def _api(value: object) -> Gvk:
-    return Gvk(text(value, "group"), text(value, "version"), text(value, "kind"))
-
-
-def _package_range(value: object) -> tuple[str, str]:
-    return text(value, "packageName"), text(value, "versionRange")
 
 
 def _is_supported(mode: Json) -> bool:
     return str(mode.get("supported")).lower() in ("true", "yes", "on", "y")
-
-
-def _constraint(value: object) -> Requirement:
-    if field(value, "package"):
-        return Requirement("package", _package_range(field(value, "package")))
-    if field(value, "gvk"):
-        return Requirement("api", _api(field(value, "gvk")))
-    for kind in "all", "any", "not":
-        if parts := objects(value, kind, "constraints"):
-            return Requirement(kind, parts=tuple(map(_constraint, parts)))
-    return Requirement("cel", (text(value, "cel", "rule"),))
 
 
 def _csv_among(bundle_objects: list[object], name: str, quota: SizeQuota) -> object:

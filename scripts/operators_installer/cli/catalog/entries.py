@@ -4,59 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from operators_installer.olm.versions import (
-    Identifiers,
-    Version,
-    in_range,
-    parse_identifiers,
-    parse_version,
-)
+from operators_installer.olm.properties import Gvk
+from operators_installer.olm.properties import Requirement as Requirement
+from operators_installer.olm.properties import covers as covers
+from operators_installer.olm.versions import Identifiers, Version, parse_identifiers, parse_version
 
 EXISTING = "@existing"
 _LOWEST = Version(0, 0, 0, False, ())
-
-
-class Gvk(NamedTuple):
-    group: str
-    version: str
-    kind: str
-
-
-class Requirement(NamedTuple):
-    """What some one bundle of the namespace must be."""
-
-    kind: str  # package, api, label, cel, or all, any or not of `parts`
-    terms: tuple[str, ...] = ()
-    parts: tuple[Requirement, ...] = ()
-
-    def is_met_by(self, entry: Entry) -> bool:
-        if self.kind == "package":
-            return entry.package == self.terms[0] and covers(self.terms[1], entry.version)
-        if self.kind == "api":
-            return self.terms in entry.provides
-        if self.kind == "label":
-            return self.terms[0] in entry.labels
-        if self.kind == "cel":
-            return False  # not evaluated here
-        results = (each.is_met_by(entry) for each in self.parts)
-        return {"all": all, "any": any}[self.kind](results) if self.kind != "not" else not any(results)
-
-    def leaves(self) -> list[Requirement]:
-        return [leaf for each in self.parts for leaf in each.leaves()] if self.parts else [self]
-
-    def __str__(self) -> str:
-        """In OLM's words, which follow "requires an operator"."""
-        if self.kind == "package":
-            return "with package: {} and with version in range: {}".format(*self.terms)
-        if self.kind == "api":
-            return "providing an API with group: {}, version: {}, kind: {}".format(*self.terms)
-        if self.kind in ("label", "cel"):
-            return f"with {'label' if self.kind == 'label' else 'constraint'}: {self.terms[0]}"
-        joined = {"all": " and ", "any": " or ", "not": " and not "}[self.kind].join(map(str, self.parts))
-        return f"not {joined}" if self.kind == "not" else joined
 
 
 class Entry(NamedTuple):
@@ -82,6 +39,7 @@ class Entry(NamedTuple):
     image: str = ""
     install_modes: frozenset[str] | None = None  # the supported ones, if the catalog tells
     max_openshift_version: str = ""
+    crds: tuple[str, ...] | None = None  # the names of those that it owns, if the catalog tells
 
     @property
     def source(self) -> tuple[str, str]:
@@ -141,12 +99,6 @@ class Chain(list[Entry]):
 
 class Unordered(Exception):
     """Resolution cannot start. Unlike a conflict, OLM retries this."""
-
-
-@lru_cache(maxsize=65536)
-def covers(version_range: str, version: str) -> bool:
-    parsed = parse_version(version)
-    return bool(parsed and in_range(parsed, version_range))
 
 
 def candidates(entries: Iterable[Entry]) -> Chain:

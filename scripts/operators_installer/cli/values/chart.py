@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
@@ -10,6 +10,7 @@ from operators_installer.cli.values.chart_checks import (
     check_image,
     check_keys,
     check_operator,
+    is_absent,
     is_foreign,
     is_pinned,
 )
@@ -58,6 +59,13 @@ class Rendered(NamedTuple):
     subscriptions: list[WantedSubscription]
     groups: dict[str, WantedGroup]
     catalogs: dict[tuple[str, str], Json]  # each CatalogSource's entry, by its name and namespace
+    absent: tuple[WantedSubscription, ...] = ()  # what the entries with `state: absent` would render
+
+    def without(self, operators: Iterable[WantedSubscription]) -> Rendered:
+        gone = {(each.namespace, each.name) for each in operators}
+        return self._replace(
+            subscriptions=[e for e in self.subscriptions if (e.namespace, e.name) not in gone]
+        )
 
     @property
     def priorities(self) -> dict[str, int]:
@@ -88,7 +96,10 @@ def render(values: Json, release_namespace: str) -> Rendered:
         check_image(values, operator)
         wanted = _subscription(operator, release_namespace)._replace(entry=key)
         claim(f"{wanted.namespace}/{wanted.name}", path, "Subscription for each package")
-        rendered.subscriptions.append(wanted)
+        if is_absent(operator):
+            rendered = rendered._replace(absent=(*rendered.absent, wanted))
+        else:
+            rendered.subscriptions.append(wanted)
     for path, _, own in entries(values, "operatorGroups"):
         group = _group(own, release_namespace)
         claim(group.name, path, "OperatorGroup")

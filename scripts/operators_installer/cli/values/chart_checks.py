@@ -19,6 +19,7 @@ _MAX_SECONDS = 999_999_999
 def check_image(values: Json, operator: Json) -> None:
     has_job = (
         is_pinned(operator)
+        or is_absent(operator)
         or operator.get("approveAutomaticUpgrades")
         or operator.get("deleteCSVOnUninstall")
     )
@@ -42,6 +43,10 @@ def check_keys(keys: Json, path: str) -> None:
             )
 
 
+def is_absent(operator: Json) -> bool:
+    return operator.get("state") == "absent"
+
+
 def is_foreign(operator: Json) -> bool:
     return operator.get("createSubscription") is False
 
@@ -55,6 +60,8 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
     name, csv, annotations = operator.get("name"), operator.get("csv"), operator.get("annotations", {})
     if not name:
         raise CliError(f"{path}.name is required: give the operator's package.")
+    if is_absent(operator):
+        return
     if not (is_foreign(operator) or operator.get("installPlanApproval")):
         raise CliError(
             f"{path}.installPlanApproval is required: Manual pins {name}, "

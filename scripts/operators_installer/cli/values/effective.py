@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from operators_installer.cli.values.chart import RULE_KEYS, entries
-from operators_installer.cli.values.chart_checks import is_pinned
+from operators_installer.cli.values.chart_checks import is_absent, is_pinned
 from operators_installer.cli.values.files import merge_into
 from operators_installer.cli.values.image import IMAGE_KEY, jobs_image
 from operators_installer.cli.values.scalars import as_text
@@ -42,7 +42,7 @@ class Effective(NamedTuple):
     """A key that is empty or at its default is left out. In `release`, null takes a default away."""
 
     release: Json
-    operators: dict[Key, Json]
+    operators: dict[Key, Json]  # without those that are absent
     groups: dict[Key, Json]
     catalogs: dict[Key, Json]
 
@@ -85,7 +85,7 @@ def effective(values: Json, release_namespace: str) -> Effective:
     catalogs = (resolved("catalogSource", own) for *_, own in entries(values, "catalogSources"))
     return Effective(
         _release_settings(values),
-        {place(each): each for each in operators},
+        {place(each): each for each in operators if not is_absent(each)},
         {place(each, "name"): each for each in groups},
         {place(each): each for each in catalogs},
     )

@@ -31,7 +31,8 @@ def warn_of_ignored_operators(
     prefix = values_key.split(".") if values_key else []
     # An entry of a map may also be overridden, or removed with null.
     kept_keys = values["operators"] if isinstance(values.get("operators"), dict) else {}
-    kept = {(each.name, namespace) for each in rendered.subscriptions for namespace in (each.namespace, "")}
+    listed = *rendered.subscriptions, *rendered.absent
+    kept = {(each.name, namespace) for each in listed for namespace in (each.namespace, "")}
     for file in files:
         homes = roots = file.documents
         for key in prefix:

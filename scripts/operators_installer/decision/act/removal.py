@@ -1,9 +1,48 @@
-"""What `deleteCSVOnUninstall` may remove: only what its release has asked for, or brought."""
+"""What `deleteCSVOnUninstall` and `state: absent` may remove, and in which order."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
 from operators_installer.decision.namespace import Namespace, Operator
-from operators_installer.olm.model import Csv
+from operators_installer.decision.phases import Notice
+from operators_installer.decision.reasons import Reason
+from operators_installer.kube.fields import embedded
+from operators_installer.olm import names
+from operators_installer.olm.model import Csv, Pin, Subscription
+from operators_installer.olm.properties import (
+    Gvk,
+    Provider,
+    Requirement,
+    apis_in,
+    labels_in,
+    other_requirements_in,
+)
+
+
+class Removal(NamedTuple):
+    """What has yet to go of one operator."""
+
+    guard: Csv | None
+    subscriptions: list[Subscription]
+    csvs: list[Csv]
+    objection: Notice | None = None  # why its CSV stays
+
+
+class _Installed(NamedTuple):
+    package: str
+    version: str
+    provides: frozenset[Gvk]
+    labels: tuple[str, ...]
+    requirements: list[Requirement]
+
+
+def as_provider(csv: Csv) -> Provider:
+    listed = embedded(csv.properties)
+    requirements = [*(Requirement("package", each) for each in csv.requires), *other_requirements_in(listed)]
+    return _Installed(csv.package, csv.version, apis_in(listed), labels_in(listed), requirements)
 
 
 def csvs_of_the_release(ours: Operator, release: str) -> set[str]:
@@ -20,10 +59,128 @@ def csvs_of_the_release(ours: Operator, release: str) -> set[str]:
         # An Automatic operator has whatever OLM has installed for this Subscription.
         brought = {csv.name for csv in ours.csvs if csv.created >= subscription.created}
         brought |= {csv.name for csv in ours.in_flight}
-    return brought | {csv.replaces for csv in ours.csvs if csv.name in brought and csv.replaces}
+    for _ in ours.csvs:  # a group that fails forward can have a chain of them
+        brought |= {csv.replaces for csv in ours.csvs if csv.name in brought and csv.replaces}
+    return brought
 
 
-def removable(namespace: Namespace, csv_names: set[str]) -> list[Csv]:
-    """Those that exist, and that no Subscription has."""
-    in_use = {each.installed_csv for each in namespace.subscriptions if not each.deleting}
-    return [csv for csv in namespace.csvs if csv.name in csv_names - in_use]
+def at_uninstall(namespace: Namespace, package: str, uid: str, csv_names: Collection[str]) -> Removal:
+    """The Subscription with this UID, and those of the CSVs that no other Subscription has."""
+    subscriptions = namespace.snapshot.subscriptions
+    ours = [
+        each for each in subscriptions if each.uid == uid or (each.package == package and is_handover(each))
+    ]
+    staying = {each.installed_csv for each in subscriptions if not (each.deleting or each in ours)}
+    for _ in namespace.csvs_of(package):  # a CSV that is being replaced keeps its successor
+        staying |= {csv.name for csv in namespace.csvs if csv.replaces and csv.replaces in staying}
+    csvs = [csv for csv in namespace.csvs if csv.name in csv_names and csv.name not in staying]
+    return Removal(_guard_of(namespace, package, {uid}), ours, csvs)
+
+
+def _guard_of(namespace: Namespace, package: str, owner_uids: Collection[str]) -> Csv | None:
+    found = namespace.guards.get(names.guard_name(package))
+    return found if found and found.guard and found.guard.owner_uid in owner_uids else None
+
+
+def of_the_absent(
+    namespace: Namespace,
+    pins: Sequence[Pin],
+    is_ours: Callable[[Subscription], bool],
+    describe: Callable[[Csv], Provider] = as_provider,
+) -> dict[str, Removal]:
+    """By package, for all of the namespace's operators with `state: absent`."""
+    removals = {pin.subscription: _of_one_absent(namespace, pin, is_ours) for pin in pins}
+    present = {csv.name: describe(csv) for csv in namespace.csvs if not csv.deleting}
+    while True:  # one that stays keeps those that it needs
+        going = {package: each for package, each in removals.items() if not each.objection}
+        doomed = {csv.name for each in going.values() for csv in each.csvs}
+        staying = {name: each for name, each in present.items() if name not in doomed}
+        refused = {
+            package: Removal(None, [], [], Notice(Reason.REMOVAL_BLOCKED, why))
+            for package, removal in going.items()
+            if (
+                why := _who_needs(package, [present[c.name] for c in removal.csvs if not c.deleting], staying)
+                or _unlisted_subscription(removal, pins)
+            )
+        }
+        if not refused:
+            return removals
+        removals.update(refused)
+
+
+def _of_one_absent(namespace: Namespace, pin: Pin, is_ours: Callable[[Subscription], bool]) -> Removal:
+    package = pin.subscription
+    subscriptions = [each for each in namespace.snapshot.subscriptions if each.package == package]
+    ours = [each for each in subscriptions if each.name == package and is_ours(each)]
+    for each in subscriptions:
+        if not (each in ours or each.deleting or is_handover(each) or names.GENERATED_BY in each.annotations):
+            message = (
+                f"{package} stays, as Subscription {each.name} is not this release's. "
+                "To remove the operator, delete that and run the Jobs again."
+            )
+            guard = _guard_of(namespace, package, {own.uid for own in ours})
+            return Removal(guard, ours, [], Notice(Reason.UNINSTALL_SKIPPED, message))
+    unclaimed = (csv for csv in namespace.csvs if csv.name == pin.csv and not namespace.package_of(csv))
+    csvs = [*namespace.csvs_of(package), *unclaimed]
+    return Removal(namespace.guards.get(names.guard_name(package)), subscriptions, csvs)
+
+
+def _unlisted_subscription(removal: Removal, pins: Sequence[Pin]) -> str:
+    """Why a Subscription that OLM has made is in the way: only a child's Job may delete one of any name."""
+    children = {pin.subscription for pin in pins if pin.foreign}
+    for each in removal.subscriptions:
+        if not (each.name == each.package or each.package in children or each.deleting or is_handover(each)):
+            return (
+                f"{each.package} stays, as it has Subscription {each.name}, which OLM made for a dependency. "
+                "To remove both, set `createSubscription: false` on the operator."
+            )
+    return ""
+
+
+def _who_needs(package: str, csvs: list[Provider], staying: dict[str, Provider]) -> str:
+    needs = [
+        f"{name} requires an operator {requirement}"
+        for name, dependent in staying.items()
+        for requirement in dependent.requirements
+        if any(_concerns(requirement, csv) for csv in csvs)
+        and not any(map(requirement.is_met_by, staying.values()))
+    ]
+    fix = "Remove what needs it too, or take `state: absent` off until nothing does."
+    return f"{package} stays, as {', and '.join(needs)}. {fix}" if needs else ""
+
+
+def _concerns(requirement: Requirement, csv: Provider) -> bool:
+    """True if it names the CSV's package, API or label. A rule in CEL is only searched for those."""
+    if requirement.parts:
+        return any(_concerns(each, csv) for each in requirement.parts)
+    if requirement.kind == "cel":
+        words = {csv.package, *csv.labels, *(api.kind for api in csv.provides)}
+        return not words.isdisjoint(re.findall(r"""["']([^"'\s]+)["']""", requirement.terms[0]))
+    return (
+        requirement.terms[0] == csv.package if requirement.kind == "package" else requirement.is_met_by(csv)
+    )
+
+
+def is_handover(subscription: Subscription) -> bool:
+    return names.HANDOVER_FROM in subscription.annotations
+
+
+def next_to_go(removals: Collection[Removal]) -> Sequence[Csv | Subscription]:
+    """What must be gone before the rest is deleted. Empty when nothing is left.
+
+    OLM installs again what a guard, a Subscription or another CSV asks for. And in a group that fails
+    forward, OLM 0.46 panics on a CSV that is being replaced and has no successor.
+    """
+    guards = [each.guard for each in removals if each.guard]
+    subscriptions = [subscription for each in removals for subscription in each.subscriptions]
+    if guards or subscriptions:
+        return [*guards, *subscriptions]
+    csvs = {csv.name: csv for each in removals for csv in each.csvs}
+    oldest = [csv for csv in csvs.values() if csv.replaces not in csvs] or list(csvs.values())
+    required = [(csv.package, each) for csv in csvs.values() for each in as_provider(csv).requirements]
+    unneeded = [
+        csv
+        for csv in oldest
+        if not any(package != csv.package and _concerns(each, as_provider(csv)) for package, each in required)
+    ]
+    return unneeded or oldest  # operators can need each other

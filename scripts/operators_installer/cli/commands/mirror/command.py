@@ -20,7 +20,7 @@ from operators_installer.kube.resources import Json
 
 def run(arguments: Namespace) -> int:
     values, new = _read(arguments.values, arguments)
-    old = _read(arguments.old_values, arguments)[1] if arguments.old_values else None
+    old = _read(arguments.old_values, arguments)[1].without(new.absent) if arguments.old_values else None
     image = jobs_image(values)
     refuse_login(image, IMAGE_KEY)
     images = _catalog_images(arguments)

@@ -8,6 +8,7 @@ from functools import partial
 from operators_installer.cli.catalog.loading import load_catalogs
 from operators_installer.cli.catalog.sources import parse_sources
 from operators_installer.cli.cluster.access import open_cluster
+from operators_installer.cli.commands.plan.absent import absent_after_old_values, needed_again
 from operators_installer.cli.commands.plan.before import from_old_values
 from operators_installer.cli.commands.plan.coverage import uncovered_changes
 from operators_installer.cli.commands.plan.guards import guards_of_old_values
@@ -65,7 +66,9 @@ def _draft_from_old_values(
         *guards_of_old_values(old_values, after),
     ]
     before = from_old_values(old_values, after)
-    return Draft(plan_between(old, new, before, given), before, remarks)
+    absent = list(absent_after_old_values(old, new, given))
+    verdicts = plan_between(old.without(new.absent), new, before, given)
+    return Draft([*verdicts, *absent], before, [*remarks, *needed_again(new, verdicts)])
 
 
 def _warn_of_unused_catalogs(options: list[str] | None, values: chart.Rendered) -> None:

@@ -54,6 +54,8 @@ def find_owner(
         *(owner_of(raw) for raw in subscriptions if place_of(raw) in listed),
         *(owner_of(raw) for raw in groups if place_of(raw) in {(each, each) for each in rendered.groups}),
     }
+    absent = {(each.namespace, each.name) for each in rendered.absent}
+    claimed = claimed or {owner_of(raw) for raw in subscriptions if place_of(raw) in absent}
     owned = _by_owner([*subscriptions, *groups])
     at_home = {each for each in owned if each.namespace == namespace}
     if name:
@@ -73,6 +75,7 @@ def find_owner(
         for raw in subscriptions
         if owner_of(raw) in owners
         and place_of(raw) not in listed
+        and place_of(raw) not in absent
         and not text(raw, "metadata", "deletionTimestamp")
     ]
     # Values that list only new operators may as well be those of a new release.

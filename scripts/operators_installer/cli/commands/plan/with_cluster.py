@@ -13,6 +13,7 @@ from operators_installer.cli.cluster.owners import is_kept, place_of, release_ke
 from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
 from operators_installer.cli.cluster.releases import HOW_TO_READ, Releases, read_releases
 from operators_installer.cli.commands.plan import judge
+from operators_installer.cli.commands.plan.absent import absent_in_a_cluster, needed_again
 from operators_installer.cli.commands.plan.before import Before, from_live_objects, from_record
 from operators_installer.cli.commands.plan.bystanders import harm_to_bystanders
 from operators_installer.cli.commands.plan.coverage import not_covered
@@ -30,7 +31,7 @@ from operators_installer.cli.dry_run.install_modes import modes_needed
 from operators_installer.cli.dry_run.start import Start, start_at
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.cli.values.chart_checks import is_foreign, is_pinned
-from operators_installer.cli.values.effective import Effective
+from operators_installer.cli.values.effective import Effective, Key
 from operators_installer.decision.namespace import Namespace
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names, parse
@@ -54,12 +55,15 @@ def make_plan(
     wanted = defaultdict(list)
     for each in rendered.subscriptions:
         wanted[each.namespace].append(each)
-    contents = {namespace: reader.contents(namespace) for namespace in wanted}
+    namespaces = dict.fromkeys(each.namespace for each in (*rendered.subscriptions, *rendered.absent))
+    contents = {namespace: reader.contents(namespace) for namespace in namespaces}
     contents, of_guards = without_freed_guards(contents, new)
     ownership = find_owner(reader, rendered, contents, target, warn)
     live = [raw for each in contents.values() for raw in each.subscriptions if place_of(raw) in new.operators]
     releases = _releases(reader, target, [*live, *ownership.objects])
-    removed, removals = [], {}
+    removals, contents = absent_in_a_cluster(rendered, contents, set(map(place_of, ownership.objects)))
+    uninstalled = {(each.namespace, each.installed) for each in removals.values() if each.action == "remove"}
+    removed = []
     for raw in ownership.dropped:
         subscription = parse.subscription(raw)
         if leftover := unapplied.left_behind(subscription, releases.of(raw)):
@@ -93,7 +97,7 @@ def make_plan(
     packages = {each.package for after in afters for each in after.subscriptions}
     packages.update(each.package for after in afters for each in after.csvs)
     packages.update(each.name for each in rendered.subscriptions)
-    preview = _Preview(reader, rendered, before, afters, load_catalogs(packages), warn)
+    preview = _Preview(reader, rendered, before, afters, uninstalled, load_catalogs(packages), warn)
     verdicts = {
         (namespace, verdict.name): verdict
         for namespace, projection in projections.items()
@@ -101,7 +105,7 @@ def make_plan(
     }
     remarks += [*preview.remarks, *harm_to_bystanders(reader, before, {*verdicts, *removals})]
     listed = [verdicts[each.namespace, each.name] for each in rendered.subscriptions]
-    return Draft([*listed, *removals.values()], before, remarks)
+    return Draft([*listed, *removals.values()], before, [*remarks, *needed_again(rendered, listed)])
 
 
 def _releases(reader: Reader, target: Target, objects: list[Json]) -> Releases:
@@ -139,10 +143,11 @@ class _Preview:
         rendered: Rendered,
         before: Before,
         afters: list[Snapshot],
+        uninstalled: set[Key],  # CSVs, whose copies go with them
         given: Catalogs,
         warn: Callable[[str], None],
     ) -> None:
-        self._reader, self._lacks = reader, cache(reader.lacks)
+        self._reader, self._lacks, self._uninstalled = reader, cache(reader.lacks), uninstalled
         self._given = given.with_priorities(
             {**(priorities_of(reader) if len(given) > 1 else {}), **rendered.priorities}
         )
@@ -197,7 +202,10 @@ class _Preview:
         )
         present = {each.name for each in after.csvs if not each.copied}
         is_at_the_pins = all(each.csv in present for each in after.pins if each.manual)
-        copies = defaultdict(str, {} if is_at_the_pins else self._reader.copies(namespace))
+        found = {} if is_at_the_pins else self._reader.copies(namespace)
+        copies = defaultdict(
+            str, {csv: home for csv, home in found.items() if (home, csv) not in self._uninstalled}
+        )
         modes = modes_needed(namespace, group_specs[0]) if len(group_specs) == 1 else frozenset()
         return start_at(
             self._given, after._replace(catalogs=manifests, copies=copies), modes, shown_offers(before)

@@ -94,14 +94,16 @@ def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]
     everyone = rendered.subscriptions
     for name in names:
         found = [each for each in everyone if name in spellings(each)]
-        if not found:
+        if not found and any(name in spellings(each) for each in rendered.absent):
+            warn(f"{name} is absent, so it has no pin to raise.")
+        elif not found:
             known = list(dict.fromkeys(each.name for each in everyone))
             nearest = get_close_matches(name, known, n=1)
             fix = (
                 f"Did you mean {nearest[0]}?" if nearest else f"They have: {', '.join(known[:20]) or 'none'}."
             )
             raise CliError(f"the values have no operator {name}. {fix}")
-        if not any(each.is_pinned for each in found):
+        elif not any(each.is_pinned for each in found):
             warn(f"{name} is Automatic, so it has no pin to raise.")
     return [each for each in everyone if not names or set(names) & set(spellings(each))]
 
