@@ -24,6 +24,7 @@ HOW_TO_READ = "That takes `list` on Secrets in the release's namespace, or under
 class Release(NamedTuple):
     newest: Revision
     base: Revision  # the last that succeeded, which is what Helm compares the next one with
+    history: list[Revision]  # newest first, without the superseded ones
 
 
 class Releases(NamedTuple):
@@ -65,8 +66,8 @@ def read_releases(
     histories = defaultdict(list)
     for revision in sorted(filter(None, revisions), key=lambda each: -each.number):
         histories[revision.release].append(revision)
-    found = {
-        key: Release(history[0], next((each for each in history if each.status == "deployed"), history[0]))
-        for key, history in histories.items()
+    releases = {
+        key: Release(found[0], next((each for each in found if each.status == "deployed"), found[0]), found)
+        for key, found in histories.items()
     }
-    return Releases(found, is_complete=everywhere is not None)
+    return Releases(releases, is_complete=everywhere is not None)

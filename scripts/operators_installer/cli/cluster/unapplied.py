@@ -9,11 +9,12 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable
 
-from operators_installer.cli.cluster.owners import release_key
+from operators_installer.cli.cluster.owners import record_namespaces, release_key
 from operators_installer.cli.cluster.releases import Release
 from operators_installer.cli.values.settings import VALUE_KEYS, Settings, settings_of
 from operators_installer.decision.assess import diagnose
 from operators_installer.decision.namespace import Operator
+from operators_installer.decision.phases import Notice
 from operators_installer.decision.reasons import Reason
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
@@ -21,6 +22,8 @@ from operators_installer.olm import names, parse
 from operators_installer.olm.condition import read_pinned
 from operators_installer.olm.model import Subscription
 
+ROLLBACK_PENDING = "RollbackPending"
+_PENDING_ROLLBACK = "pending-rollback"
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -38,7 +41,7 @@ def missed_so_far(raw: Json, release: Release | None) -> Settings:
 
 def missed_next_time(raw: Json, wanted: Settings, release: Release | None) -> Settings:
     """The wanted settings that a plain `helm upgrade` will not apply."""
-    if release is None or release.newest.is_server_side:
+    if release is None or release.newest.is_server_side or release.newest.status == _PENDING_ROLLBACK:
         return {}
     # Helm adopts a Subscription that only a failed revision had, and sends nothing for it.
     live, before = settings_of(raw), release.base.settings_for(parse.subscription(raw)) or wanted
@@ -100,6 +103,41 @@ def left_behind(subscription: Subscription, release: Release | None) -> str:
         f"Its Helm release no longer has Subscription {subscription.name}. "
         f"To remove it, run `{shlex.join([*command, '-n', subscription.namespace])}`."
     )
+
+
+def pending_rollback(release: Release | None, subscriptions: Iterable[Json]) -> Notice | None:
+    """The way out of a rollback whose hook has failed. `subscriptions` may be anybody's."""
+    if not release or release.newest.status != _PENDING_ROLLBACK:
+        return None
+    key = release.newest.release
+    own = [raw for raw in subscriptions if release_key(raw) == key]
+    if any(len(record_namespaces(raw)) > 1 for raw in own):
+        return None  # Flux unlocks its releases by itself
+    pinned = [each for each in map(parse.subscription, own) if each.manual]
+    running = [
+        revision
+        for revision in release.history
+        if revision.status in ("deployed", "failed")
+        and all(
+            settings["startingCSV"] == each.installed_csv
+            for each in pinned
+            if (settings := revision.settings_for(each))
+        )
+    ]
+    number = str((release.base if release.base in running else running[0]).number) if running else "REVISION"
+    command = shlex.join(["helm", "rollback", key.name, number, "-n", key.namespace])
+    return Notice(
+        ROLLBACK_PENDING,
+        f"Helm release {key} is {_PENDING_ROLLBACK}, so Helm refuses every upgrade. Unless that rollback is "
+        f"still at work, roll back to the revision that runs: `{command}`.",
+    )
+
+
+def may_be_rolling_back(raw: Json) -> str:
+    """Advice for where no record tells a refused rollback from a refused upgrade."""
+    is_refused = read_pinned(parse.subscription(raw)).reason == Reason.VERSION_MISMATCH and release_key(raw)
+    advice = "If `helm history` shows pending-rollback, only a rollback to the revision that runs helps."
+    return advice if is_refused else ""
 
 
 def _last_applied(subscription: Subscription) -> Settings:

@@ -124,6 +124,8 @@ def _edited(
     edit.changes.extend(describe_catching_up(live.declared_pin().catch_up, wanted.catches_up))
     updated = _updated(live, subscription_with(new, live.name, live.namespace), edit.fields)
     warnings = []
+    if not release and (advice := unapplied.may_be_rolling_back(raw)):
+        warnings.append(Notice("", advice))
     if missed:
         explanation = unapplied.explain_missed(Operator(present.namespace, updated), missed)
         warnings.append(

@@ -74,7 +74,13 @@ def make_plan(
             removals[place_of(raw)] = removal(*place_of(raw), subscription.installed_csv)
             removed.append(subscription)
     remarks = [*ownership.remarks, *of_guards]
-    if recorded := find_recorded_values(releases, ownership, target, new):
+    recorded = find_recorded_values(releases, ownership, target, new)
+    release = (
+        releases.found[recorded[0].release] if recorded else next(map(releases.of, ownership.objects), None)
+    )
+    if locked := unapplied.pending_rollback(release, ownership.objects):
+        remarks.append(Remark([], refusal=locked))
+    if recorded:
         before = from_record(reader, *recorded, new)
         # Children, and operators in namespaces that the user may not read.
         for place in sorted(before.values.operators.keys() - new.operators.keys() - removals.keys()):

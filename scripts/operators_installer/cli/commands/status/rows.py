@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from operators_installer.cli.cluster import findings, unapplied
@@ -119,6 +120,8 @@ def read_status(reader: Reader, namespace: str, is_check: bool, warn: Callable[[
             raw = raw_by_name[subscription.name]
             release = expected.release_of(raw)
             row = _against_the_values(view, subscription, raw, release, plans is not None, csvs is not None)
+            if locked := unapplied.pending_rollback(release, chain(*subscriptions.values())):
+                row = _with_warning(row, locked)
             trouble = jobs.trouble(subscription, _job_places(raw, release))
             status.rows.append(_with_job_trouble(_with_childs_pin(row, expected), trouble))
         status.rows.extend(_missing_row(view, each) for each in missing)
