@@ -47,6 +47,10 @@ def test_once_it_is_gone_no_command_misses_it(fake):
     assert yaml.safe_load(fake.run("export").out)["operators"] == []
 
 
+def test_plan_warns_of_an_entry_that_has_outlived_its_namespace(fake):
+    assert "does not exist" in plan(fake, {**ABSENT, "namespace": "gone"})[1]["demo"]["warnings"][0]
+
+
 def test_export_of_an_operator_that_is_back_does_not_remove_it(fake):
     sync(fake, {"operators": [operator("1.0.0")], "operatorDefaults": {"state": "absent"}})
     fake.install("demo", "1.0.0")

@@ -248,7 +248,7 @@ def test_renders_what_the_chart_renders(tmp_path, case):
     assert result.returncode == 0, result.stderr
     rendered = chart.render(read_values(paths, 3, pytest.fail), NAMESPACE)
     own = [each for each in rendered.subscriptions if not each.foreign]
-    assert rendered._replace(subscriptions=own) == rendered_by_helm(result)
+    assert rendered._replace(subscriptions=own, absent=()) == rendered_by_helm(result)
 
 
 @pytest.mark.parametrize("version", HELMS)

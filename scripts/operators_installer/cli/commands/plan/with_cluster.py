@@ -74,6 +74,10 @@ def make_plan(
             removals[place_of(raw)] = removal(*place_of(raw), subscription.installed_csv)
             removed.append(subscription)
     remarks = [*ownership.remarks, *of_guards]
+    for each in rendered.absent:
+        if each.namespace not in new.namespaces and reader.lacks(NAMESPACES, "", each.namespace):
+            warning = "Its namespace does not exist, so the remover cannot be set up. Take the entry out."
+            remarks.append(Remark([(each.namespace, each.name)], warning=warning))
     recorded = find_recorded_values(releases, ownership, target, new)
     release = (
         releases.found[recorded[0].release] if recorded else next(map(releases.of, ownership.objects), None)
