@@ -6,7 +6,7 @@ from tests.support.proxy import Proxy
 
 # These files have tests of a minute or more.
 SLOW = (
-    *("do_no_harm", "downgrade", "drift", "faults", "hold_at_pin", "model_agreement", "predicted_routes"),
+    *("do_no_harm", "handover", "drift", "faults", "hold_at_pin", "model_agreement", "predicted_routes"),
     *("released_chart", "self_repair", "success", "nothing_is_lost", "walk_through"),
 )
 

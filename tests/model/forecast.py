@@ -3,7 +3,8 @@
 import itertools
 import math
 
-from operators_installer.cli.catalog.entries import candidates, covers
+from operators_installer.cli.catalog.entries import candidates
+from operators_installer.olm.properties import covers
 from tests.model.chart import HOPS, wave_of
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, name_of, status_of
 from tests.model.olm.catalogs import entry_of

@@ -38,7 +38,11 @@ class Sync:
         return [each.name for each in self.writes if (each.verb, each.kind) == ("delete", kind)]
 
     def approvals(self):
-        return [each.name for each in self.writes if (each.verb, each.kind) == ("patch", PLANS)]
+        return [
+            each.name
+            for each in self.writes
+            if (each.verb, each.kind, each.subresource) == ("patch", PLANS, "")
+        ]
 
 
 class Release:

@@ -87,11 +87,18 @@ rules:
 - apiGroups: [packages.operators.coreos.com]
   resources: [packagemanifests]
   verbs: [list]
-{{- /* For annotations and the Pinned condition. A foreign Subscription may have any name. */}}
 {{- $foreign := false }}
+{{- $handsOver := false }}
 {{- range . }}
   {{- $foreign = or $foreign .foreign }}
+  {{- $handsOver = or $handsOver (and .pinned (or .allowDowngrade .allowReinstall)) }}
 {{- end }}
+{{- if $handsOver }}
+- apiGroups: [operators.coreos.com]
+  resources: [operatorconditions]
+  verbs: [list]
+{{- end }}
+{{- /* For annotations and the Pinned condition. A foreign Subscription may have any name. */}}
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions, subscriptions/status]
   {{- if not $foreign }}
@@ -109,11 +116,13 @@ rules:
 {{/* Takes a dict of two lists of the namespace's operators: served, and all of the release. */}}
 {{- define "operators-installer.approveRules" -}}
 {{- $replans := false -}}
-{{- $reinstalls := false -}}
+{{- $handovers := list -}}
 {{- $holds := false -}}
 {{- range .served -}}
-  {{- $replans = or $replans .selfRepair .holdAtPin (and .pinned .allowDowngrade) -}}
-  {{- $reinstalls = or $reinstalls (and .pinned (or .allowDowngrade .allowReinstall)) -}}
+  {{- if and .pinned (or .allowDowngrade .allowReinstall) -}}
+    {{- $handovers = append $handovers (printf "%s-handover" .name) -}}
+  {{- end -}}
+  {{- $replans = or $replans .selfRepair .holdAtPin $handovers -}}
   {{- $holds = or $holds .holdAtPin -}}
 {{- end -}}
 - apiGroups: [operators.coreos.com]
@@ -122,13 +131,30 @@ rules:
 {{- /* Even with holdAtPin off, since switching it off must remove the guard. */}}
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]
-  {{- if not $reinstalls }}
+  {{- if not $handovers }}
   resourceNames:
     {{- range .served }}
     - {{ include "operators-installer.guardName" .name | toJson }}
     {{- end }}
   {{- end }}
   verbs: [delete]
+{{- with $handovers }}
+{{- /* Kubernetes cannot limit `create` to a name, and the names of CSVs and plans are not known here. */}}
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions]
+  verbs: [create]
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions]
+  resourceNames: {{ toJson . }}
+  verbs: [delete]
+- apiGroups: [operators.coreos.com]
+  resources: [subscriptions/status]
+  resourceNames: {{ toJson . }}
+  verbs: [patch]
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions, clusterserviceversions/status, installplans/status]
+  verbs: [patch]
+{{- end }}
 {{- if $holds }}
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]

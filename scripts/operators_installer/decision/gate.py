@@ -9,7 +9,7 @@ from operators_installer.decision.namespace import Namespace, Operator, Side, de
 from operators_installer.decision.pacing import HEALTH_REPORT_LAG
 from operators_installer.kube import fields
 from operators_installer.olm import names
-from operators_installer.olm.model import Pin, Plan, PlannedCsv, Subscription
+from operators_installer.olm.model import Csv, Pin, Plan, PlannedCsv, Subscription
 from operators_installer.olm.versions import parse_version
 
 
@@ -19,13 +19,14 @@ class Move(Enum):
     TO_PIN = "to the pin"
     STEP = "a step toward the pin"
     UNPINNED = "wherever OLM takes an Automatic operator"
+    HANDOVER = "to the target of its handover"
     STEP_NOT_PERMITTED = "a step, with intermediate upgrades off"
     PAST_PIN = "past the pin"
     PIN_NOT_IN_CATALOG = "toward a pin that the catalog lacks"
     UNORDERED = "on an unknown side of the pin"
 
 
-PERMITTED = (Move.TO_PIN, Move.STEP, Move.UNPINNED)
+PERMITTED = (Move.TO_PIN, Move.STEP, Move.UNPINNED, Move.HANDOVER)
 
 
 class Blocker(NamedTuple):
@@ -33,6 +34,8 @@ class Blocker(NamedTuple):
     operator: Operator | None = None
     must_run_first: bool = False  # its move is permitted, once its present version runs
     awaited: Pin | None = None  # the pin that has no Subscription yet
+    circle: Csv | None = None  # the installed CSV that `replaces` the planned one
+    is_handover: bool = False  # the operator's handover must be finished or undone first
 
 
 class Judgement(NamedTuple):
@@ -56,6 +59,16 @@ def judge_pending_plans(ours: Operator) -> list[Judgement]:
     return [_judge(ours, plan, csv) for plan, csv in pending]
 
 
+def judge_handover_plan(ours: Operator) -> Judgement | None:
+    """The newest that is pending: a later one has all who have joined in since."""
+    return next((_judge(ours, plan, csv) for plan, csv in ours.handover_plans if plan.pending), None)
+
+
+def hands_over_in(operator: Operator, plan: Plan) -> bool:
+    """True if the plan is for its handover. Only then may its CSV lack an edge, or be no upgrade."""
+    return operator.handover_is_wanted and any(each is plan for each, _ in operator.handover_plans)
+
+
 def moved_by(namespace: Namespace, plan: Plan) -> list[tuple[Operator, PlannedCsv]]:
     return [
         (operator, csv)
@@ -67,16 +80,26 @@ def moved_by(namespace: Namespace, plan: Plan) -> list[tuple[Operator, PlannedCs
 
 def _judge(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> Judgement:
     stale = why_stale(ours.namespace, plan)
-    if not stale and our_csv.name not in (ours.subscription.current_csv, ours.announced_csv):
+    is_handover = hands_over_in(ours, plan)
+    if not (stale or is_handover or our_csv.name in (ours.subscription.current_csv, ours.announced_csv)):
         stale = f"OLM no longer offers {our_csv.name}"  # installed anyway, it would have no Subscription
     if stale:
         return Judgement(plan, our_csv, stale)
 
-    moved = moved_by(ours.namespace, plan)
+    handing_over = [each for each in ours.namespace.in_handover if is_handover and hands_over_in(each, plan)]
+    moved = [(each, csv) for each, csv in moved_by(ours.namespace, plan) if each not in handing_over]
     moves = {each.name: _move_of_neighbour(each, csv) for each, csv in moved if each is not ours}
-    moves[ours.name] = move_of(ours, our_csv) if ours.pin.manual else Move.UNPINNED
+    moves[ours.name] = (
+        Move.HANDOVER if is_handover else move_of(ours, our_csv) if ours.pin.manual else Move.UNPINNED
+    )
     advancing = [each for each, _ in moved if each.is_of_this_release and moves[each.name] in PERMITTED]
-    blockers = _unjudgeable(ours, plan, our_csv)
+    advancing += handing_over
+    blockers = _unjudgeable(ours, plan, our_csv) + _circles(moved)
+    blockers += (
+        Blocker(f"{each.package}, which is in a handover", each, is_handover=True)
+        for each in ours.namespace.in_handover
+        if each not in handing_over
+    )
     blockers += _dependencies_past_their_pins(ours, plan, advancing)
     unconfirmed = moves[ours.name] is Move.STEP and not ours.require_catalog().channels
     for other, csv in moved:
@@ -108,6 +131,18 @@ def _unjudgeable(ours: Operator, plan: Plan, our_csv: PlannedCsv) -> list[Blocke
         elif package == ours.package and csv != our_csv:
             blockers.append(Blocker(f"{csv.name}, a second CSV of {package}"))
     return blockers
+
+
+def _circles(moved: list[tuple[Operator, PlannedCsv]]) -> list[Blocker]:
+    """OLM deletes a new CSV that an existing one `replaces`, as the target of a handover does for a while."""
+    return [
+        Blocker(
+            f"{other.package} to {csv.name}, which {present.name} still claims to replace", circle=present
+        )
+        for other, csv in moved
+        for present in other.csvs
+        if present.replaces == csv.name and not other.csv_named(csv.name)
+    ]
 
 
 def _dependencies_past_their_pins(ours: Operator, plan: Plan, advancing: list[Operator]) -> list[Blocker]:
@@ -163,6 +198,8 @@ def move_of(operator: Operator, csv: PlannedCsv) -> Move:
         return Move.TO_PIN
     if operator.catalog_lacks(operator.pin.csv):
         return Move.PIN_NOT_IN_CATALOG
+    if side is Side.BEFORE and operator.installed and operator.installed.name == operator.pin.csv:
+        return Move.PAST_PIN  # by an edge that goes down in semver
     if side is Side.BEFORE:
         return Move.STEP if _may_stop_short(operator) else Move.STEP_NOT_PERMITTED
     return Move.PAST_PIN if side is Side.PAST else Move.UNORDERED
@@ -204,18 +241,15 @@ def why_stale(namespace: Namespace, plan: Plan) -> str:
     for csv in plan.csvs:
         package = namespace.package_of(csv)
         installed = next(iter(namespace.csvs_of(package)), None)
-        if not package or (installed and installed.name == csv.name):
+        subscribers = namespace.subscribers(package)
+        is_handover = any(hands_over_in(each, plan) for each in subscribers)
+        if not package or is_handover or (installed and installed.name == csv.name):
             continue
-        if installed:
-            version, installed_version = parse_version(csv.version), parse_version(installed.version)
-            if csv.replaces != installed.name or (
-                version and installed_version and version < installed_version
-            ):
-                return f"{csv.name} does not follow the installed {installed.name}"
+        if installed and csv.replaces != installed.name:
+            return f"{csv.name} does not follow the installed {installed.name}"
         for other_plan, other in namespace.planned_for(package):
             if other_plan.in_flight and other.name not in (csv.name, csv.replaces):
                 return f"{other.name} is being installed, and not {csv.name}"
-        subscribers = namespace.subscribers(package)
         if not subscribers and not csv.is_new_dependency:
             return f"the Subscription for {csv.name} is gone"
         for subscriber in subscribers:

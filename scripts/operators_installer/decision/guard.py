@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.phases import GuardRule, Phase
+from operators_installer.olm.model import Csv, PlannedCsv
 from operators_installer.olm.versions import Version, in_range, parse_version, range_between
 
 
@@ -21,8 +22,11 @@ def can_be_satisfied(operator: Operator) -> bool:
 
 def present_version(operator: Operator) -> Version | None:
     """The highest version installed or installing. A lower ceiling would stop the whole namespace."""
-    versions = [*(csv.version for csv in operator.csvs), *(csv.version for csv in operator.in_flight)]
-    return max(filter(None, map(parse_version, versions)), default=None)
+    present: list[Csv | PlannedCsv] = [*operator.csvs, *operator.in_flight]
+    # One that is on its way out may be the higher, and OLM would offer it again.
+    replaced = {csv.replaces for csv in present} if len({csv.name for csv in present}) > 1 else set()
+    staying = [csv for csv in present if csv.name not in replaced] or present
+    return max(filter(None, (parse_version(csv.version) for csv in staying)), default=None)
 
 
 def ceiling(operator: Operator) -> Version | None:
@@ -51,7 +55,10 @@ def lifted_range(operator: Operator) -> str | None:
     with_builds = _range_with_builds(floor, highest)
     # Once it is set, OLM's failure goes, and the range itself is all that tells why.
     is_needed = operator.guard_range == with_builds or _offers_only_a_later_build(operator, above)
-    return with_builds if is_needed and operator.later_builds() else above
+    if is_needed and operator.later_builds():
+        return with_builds
+    any_other = _range_without(floor, highest)
+    return any_other if operator.guard_range == any_other or _offers_only_lower(operator, above) else above
 
 
 def leaves_olm_the_choice(operator: Operator) -> bool:
@@ -64,18 +71,39 @@ def _range_with_builds(floor: Version, highest: Version) -> str:
     return f">={floor} {range_between(None, highest)}"
 
 
-def _offers_only_a_later_build(operator: Operator, above: str) -> bool:
-    """True if OLM has failed on that range, and the one way up is a build that the range excludes."""
+def _range_without(installed: Version, highest: Version) -> str:
+    return f">=0.0.0-0 !={installed} {range_between(None, highest)}"
+
+
+def _offers_outside(operator: Operator, above: str) -> dict[str, Version | None]:
+    """OLM's upgrades with their versions, if it has failed on that range as none of them lies in it."""
     failure = operator.failure
-    if not (operator.guard and (operator.guard.name, above) in failure.ranges):
+    channel = (
+        operator.channel() if operator.guard and (operator.guard.name, above) in failure.ranges else None
+    )
+    if not channel:
+        return {}
+    listed = failure.offers_for(operator.subscription.name)
+    offers = {name: parse_version(channel.versions.get(name, "")) for name in listed}
+    return {} if any(each and in_range(each, above) for each in offers.values()) else offers
+
+
+def _offers_only_a_later_build(operator: Operator, above: str) -> bool:
+    offers = _offers_outside(operator, above)
+    return bool(offers and offers.keys() & operator.later_builds())
+
+
+def _offers_only_lower(operator: Operator, above: str) -> bool:
+    """True if the way up begins with an edge that goes down in semver, as from 2.0.0 to 2.0.0-b.1."""
+    floor = operator.installed_version
+    if not floor or "x" in str(floor):  # OLM would read it as a wildcard
         return False
-    offers, channel = set(failure.offers_for(operator.subscription.name)), operator.channel()
-    versions = (parse_version(channel.versions.get(name, "")) for name in offers) if channel else ()
-    has_a_direct_way = any(each and in_range(each, above) for each in versions)
-    return bool(offers & operator.later_builds()) and not has_a_direct_way
+    return any(each and each < floor for each in _offers_outside(operator, above).values())
 
 
 def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
+    if phase.guard is GuardRule.AT_TARGET:
+        return at_rest(_target_version(operator))
     highest, existing, installed = ceiling(operator), existing_ceiling(operator), operator.installed
     # Lifted just before OLM can resolve again, so that its first plan has every operator's next hop.
     is_past_a_step = phase in (Phase.INSTALLING_STEP, Phase.UNRECORDED)
@@ -88,9 +116,16 @@ def wanted_bounds(operator: Operator, phase: Phase) -> Bounds | None:
     if highest and phase.guard in (GuardRule.KEEP, GuardRule.KEEP_AND_STAY):
         floors = filter(None, (parse_version(csv.version) for csv in operator.csvs))
         for floor in (each for each in floors if each < highest):
-            if operator.guard_range in (range_between(floor, highest), _range_with_builds(floor, highest)):
+            spellings = range_between, _range_with_builds, _range_without
+            if any(operator.guard_range == spell(floor, highest) for spell in spellings):
                 return Bounds(highest, operator.guard_range)
     return at_rest(highest)
+
+
+def _target_version(operator: Operator) -> Version | None:
+    known: list[Csv | PlannedCsv] = [*operator.csvs, *(csv for _, csv in operator.planned)]
+    target = operator.handover.target if operator.handover else ""
+    return next((parse_version(csv.version) for csv in known if csv.name == target), None)
 
 
 def later_twins(ours: Operator) -> list[str]:

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from operators_installer.olm import config, names
+from operators_installer.olm.handover import Handover, Way
 from operators_installer.olm.model import (
     Catalog,
     CatalogKey,
@@ -36,6 +37,7 @@ class Lookups(NamedTuple):
     catalogs: frozenset[CatalogKey] = frozenset()
     groups: bool = False
     copies: frozenset[str] = frozenset()  # names of CSVs
+    conditions: bool = False  # the OperatorConditions
 
 
 class NotReadYet(Exception):
@@ -87,10 +89,13 @@ class Namespace:
         for plan in self.plans:
             for planned in plan.csvs:
                 self._planned[self.package_of(planned)].append((plan, planned))
+        self.handovers = {each.name: Handover(each) for each in snapshot.handovers if not each.deleting}
         self.operators = {each.key: Operator(self, each) for each in self.subscriptions}
         self._subscribers: dict[str, list[Operator]] = defaultdict(list)
         for operator in self.operators.values():
             self._subscribers[operator.package].append(operator)
+        # While there is one of these, no plan is approved but theirs.
+        self.in_handover = [each for each in self.operators.values() if each.has_open_handover]
 
     def package_of(self, csv: Csv | PlannedCsv) -> str:
         """The CSV's package. Old CSVs do not state it, but the Subscription that points at one does."""
@@ -120,6 +125,11 @@ class Namespace:
             raise NotReadYet(Lookups(groups=True))
         return self.groups_if_read
 
+    def require_not_upgradeable(self) -> dict[str, str]:
+        if self.snapshot.not_upgradeable is None:
+            raise NotReadYet(Lookups(conditions=True))
+        return dict(self.snapshot.not_upgradeable)
+
     def require_copy(self, csv_name: str) -> str:
         """The namespace from which OLM has copied a CSV of this name, if it has."""
         try:
@@ -141,14 +151,20 @@ class Operator:
         self.installed = self.csvs[0] if self.csvs else None
         self.planned = namespace.planned_for(self.package)
         self.guard = namespace.guards.get(names.guard_name(self.name))
+        self.handover = namespace.handovers.get(self.name + names.HANDOVER_SUFFIX)
         self.differences = differences(subscription, self.pin)
+
+    def csv_named(self, name: str) -> Csv | None:
+        return next((csv for csv in self.csvs if csv.name == name), None)
 
     def neighbours(self) -> list[Operator]:
         return [each for each in self.namespace.operators.values() if each.name != self.name]
 
     @property
     def failure(self) -> Failure:
-        return read_failure(self.subscription.complaint("ResolutionFailed"))
+        # A handover's Subscription is new, so nothing on it is from before the handover.
+        subscription = self.handover.subscription if self.handover else self.subscription
+        return read_failure(subscription.complaint("ResolutionFailed"))
 
     @property
     def installed_version(self) -> Version | None:
@@ -189,18 +205,67 @@ class Operator:
         return is_missing and subscription.plan_generation > 0 and subscription.installed_csv != self.pin.csv
 
     @property
-    def downgraded_from(self) -> str:
-        noted = self.subscription.annotations.get(names.DOWNGRADED_FROM, "")
-        return noted if self.pin.allow_downgrade else ""
+    def may_hand_over(self) -> bool:
+        """True if its approver has the permissions for a handover."""
+        return self.pin.manual and (self.pin.allow_downgrade or self.pin.allow_reinstall)
+
+    @property
+    def hidden_csvs(self) -> tuple[Csv, ...]:
+        return tuple(csv for csv in self.csvs if csv.hidden and not csv.deleting)
+
+    @property
+    def handover_plans(self) -> list[tuple[Plan, PlannedCsv]]:
+        """Those that OLM has made for its handover's target, newest first."""
+        handover = self.handover
+        return [
+            (plan, csv)
+            for plan, csv in self.planned
+            if handover and csv.name == handover.target and handover.subscription.uid in plan.owner_uids
+        ]
+
+    @property
+    def handed_over_from(self) -> tuple[str, ...]:
+        """The CSVs that its last approved plan was made to replace, its neighbours' among them."""
+        return next((plan.handed_over_from for plan, _ in self.planned if plan.approved), ())
+
+    @property
+    def has_open_handover(self) -> bool:
+        """True while there is a handover that can be undone, or what is left of one."""
+        if not self.handover:
+            return bool(self.hidden_csvs)
+        has_target = self.csv_named(self.handover.target) is not None
+        approved = (plan for plan, _ in self.handover_plans if plan.approved)
+        is_carried_out = any(each.in_flight or (has_target and each.phase == "Complete") for each in approved)
+        return not (is_carried_out or (has_target and self.handover.way is not Way.BACK))
+
+    @property
+    def handover_is_wanted(self) -> bool:
+        """True if this run's values would begin the same handover."""
+        handover, own, installed = self.handover, self.subscription, self.installed
+        if (
+            not (handover and installed and self.may_hand_over and self.is_of_this_release)
+            or self.differences
+        ):
+            return False
+        second = handover.subscription
+        is_current = (
+            self.namespace.snapshot.run in ("", handover.run)
+            and (second.catalog_source, second.config or {}) == (own.catalog_source, own.config or {})
+            and installed.name == handover.origin
+        )
+        if handover.way is Way.BACK:
+            return is_current and self.csv_named(handover.target) is not None
+        return is_current and (handover.target, second.channel) == (self.pin.csv, own.channel)
 
     @property
     def was_removed(self) -> bool:
-        """True if an approver removed it, for a downgrade or a reinstall that has yet to succeed."""
-        return bool(self.downgraded_from) or names.REINSTALLED_FROM in self.subscription.annotations
+        """True if a Job of 0.1.0 removed it, for a downgrade or a reinstall that has yet to succeed."""
+        noted = self.subscription.annotations.keys() & {names.DOWNGRADED_FROM, names.REINSTALLED_FROM}
+        return bool(noted) and self.may_hand_over
 
     @property
     def may_adopt(self) -> bool:
-        return self.pin.self_repair or bool(self.downgraded_from)
+        return self.pin.self_repair or self.was_removed or bool(self.handover and self.may_hand_over)
 
     @property
     def may_replan(self) -> bool:
@@ -214,9 +279,22 @@ class Operator:
     def may_be_replaced(self) -> bool:
         """True if the next version may come. Each must run first, as it may have data to migrate."""
         installed = self.installed
-        if not installed or installed.running or self.is_left_behind:
+        if not installed or installed.running or self.is_left_behind or self.may_leave_a_broken_csv:
             return True
         return installed.failing and any(group.fails_forward for group in self.namespace.require_groups())
+
+    @property
+    def may_leave_a_broken_csv(self) -> bool:
+        """True if its only CSV does not run, and the approver may take that out of its successor's way."""
+        is_broken = len(self.csvs) == 1 and not self.csvs[0].gives_way
+        return is_broken and self.may_hand_over and self.is_of_this_release and not self.is_on_its_route
+
+    @property
+    def is_on_its_route(self) -> bool:
+        """True if the installed CSV is the pin, or was approved as a step toward this very pin."""
+        name = self.installed.name if self.installed else ""
+        brought = (plan for plan, csv in self.planned if plan.approved and csv.name == name)
+        return name == self.pin.csv or any(self.pin.csv in each.approved_for for each in brought)
 
     @property
     def has_catalog(self) -> bool:
@@ -307,7 +385,7 @@ class Operator:
         if version and pin_version:
             theirs, ours = (version, self._release_of(csv)), (pin_version, self._pin_release())
             if theirs != ours:
-                return Side.BEFORE if theirs < ours else Side.PAST
+                return Side.BEFORE if theirs < ours or self._leads_down_to_the_pin(csv) else Side.PAST
         # Semver cannot tell. A PackageManifest lists equal versions in no useful order, so only the
         # channel's head and a `replaces` link are evidence.
         pinned = self._pinned_csv()
@@ -321,6 +399,12 @@ class Operator:
         if channel and channel.head == csv.name and self.pin.csv in channel.versions:
             return Side.PAST
         return Side.UNKNOWN
+
+    def _leads_down_to_the_pin(self, csv: Csv | PlannedCsv) -> bool:
+        """True if the pin heads a channel that has this higher version: all its entries lead to its head."""
+        has_arrived = self.installed and self.installed.name == self.pin.csv
+        channel = self.channel() if self.subscription.channel and not has_arrived else None
+        return bool(channel and channel.head == self.pin.csv and csv.name in channel.versions)
 
     def is_twin_of_pin(self, csv: Csv | PlannedCsv) -> bool:
         """True for another CSV of the pin's version, which no range tells from the pin."""

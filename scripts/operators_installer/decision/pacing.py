@@ -31,9 +31,17 @@ class Cause(Enum):
     BOUND_IS_LEFT_OVER = Pace(Reason.GUARD_SET, 0, 3, "few tries, as a later revision may want it")
     BOUND_IS_ABANDONED = Pace(Reason.GUARD_SET, 12, 3, "its own approver would have given up by now")
 
-    CSV_IS_TOO_NEW = Pace(Reason.CSV_REMOVED, 0, 5, "the values ask for it")
-    CSV_CANNOT_RUN = Pace(Reason.CSV_REMOVED, 3, 5, "it may be about to start")
-    NO_UPGRADE_EXISTS = Pace(Reason.CSV_REMOVED, 6, 5, "the proof must outlast a second resolution")
+    HANDOVER_IS_OFF = Pace(Reason.HANDOVER_UNDONE, 0, 40, "it keeps the namespace from resolving")
+    UNDO_IS_COMPLETE = Pace(Reason.HANDOVER_UNDONE, 1, 20, "a resolution under way may yet make a plan")
+    CSV_IS_TOO_NEW = Pace(Reason.HANDOVER_BEGUN, 0, 9, "the values ask for it")
+    UPGRADE_IS_UNWANTED = Pace(Reason.HANDOVER_BEGUN, 3, 9, "it may be about to start")
+    UPGRADE_HANGS = Pace(Reason.HANDOVER_BEGUN, 30, 9, "it may only be slow, and the pin lies beyond it")
+    NO_UPGRADE_EXISTS = Pace(Reason.HANDOVER_BEGUN, 6, 5, "the proof must outlast a second resolution")
+    HANDOVER_CAN_GO_ON = Pace(Reason.HANDOVER_STEP, 0, 80, "each step waits only for the one before")
+    HANDOVER_IS_COMPLETE = Pace(Reason.HANDOVER_STEP, 1, 9, "OLM's own cache must have seen the last step")
+    EDGE_IS_LEFT_OVER = Pace(Reason.HANDOVER_STEP, 2, 5, "by it, OLM leaves the deleted CSV's webhooks on")
+    CSV_IS_GIVEN_UP = Pace(Reason.CSV_REMOVED, 0, 5, "its predecessor is ready to take over")
+    CSV_IS_IN_THE_WAY = Pace(Reason.CSV_REMOVED, 10, 5, "it may only be restarting")
     CSV_IS_ORPHANED = Pace(Reason.CSV_ADOPTED, 1, _OVERWRITTEN, "OLM writes a new status first")
     CSV_IS_UNRECORDED = Pace(Reason.CSV_ADOPTED, 15, _OVERWRITTEN, "OLM nearly always records it")
 
@@ -49,7 +57,8 @@ class Cause(Enum):
 
     PLAN_IS_GOOD = Pace(Reason.PLAN_APPROVED, 0, 5, "nothing is gained by waiting")
     PLAN_LACKS_OTHERS = Pace(Reason.PLAN_APPROVED, 5, 5, "OLM's next plan may have them all")
-    PLAN_LACKS_THE_REMOVED = Pace(Reason.PLAN_APPROVED, 30, 5, "OLM's next plan should have it too")
+    PLAN_HAS_ITS_EDGE = Pace(Reason.PLAN_APPROVED, 2, 5, "a CSV that OLM is still at would lose its `config`")
+    PLAN_LEAVES_A_BROKEN_CSV = Pace(Reason.PLAN_APPROVED, 30, 5, "that may only be slow to start")
     PLAN_IS_UNCONFIRMED = Pace(Reason.PLAN_APPROVED, 8, 5, "an unreadable catalog may come back")
 
     GUARD_IS_GONE = Pace(Reason.OLM_WOKEN, 0.5, 5, "OLM's own cache must have seen it go")
@@ -69,6 +78,12 @@ class Cause(Enum):
 AUTOMATIC_BLOCKED, AUTOMATIC_IDLE, AUTOMATIC_UNDER_WAY = 3, 60, 225
 # An operator in a conflict lets the others of its Job go first, well before a verifier would give up.
 YIELD_AFTER = 2
+# For how long operators that are handed over together may be blocked, before others take their turn.
+HANDOVER_BLOCKED_FOR = 8
+# The same while OLM is silent: for the first team, and for each later one.
+FIRST_SILENCE, LATER_SILENCE = 45, 20
+# With no deadline set, a handover is undone after this, which is within Helm's default timeout.
+HANDOVER_WAIT = 225
 # With hooks off, and under Argo CD, a Job can start before its Subscriptions are updated.
 UPDATE_GRACE = 15
 # A plan that is older when a pod first sees it counts as older than the catalog's content.

@@ -18,6 +18,7 @@ class Stage(Enum):
     WORKING = auto()  # on anything else before the pin's approval
     DEAD_END = auto()  # OLM has no upgrade, which is checked once more before anybody acts on it
     CONFLICT = auto()  # the same, but a neighbour's next version may open a way
+    HANDOVER = auto()  # one is under way, and can still be undone
     APPROVED = auto()  # nothing is left to approve
     DONE = auto()
 
@@ -30,6 +31,8 @@ class GuardRule(Enum):
     KEEP = auto()  # OLM has answered the lower bound, and would take its answer back without it
     STAY = auto()  # a higher ceiling would put the operator into its neighbours' plans, and block them
     KEEP_AND_STAY = auto()
+    ABSENT = auto()  # a hidden CSV cannot satisfy it, nor can a target that its channel skips
+    AT_TARGET = auto()  # of the handover, though that is not installed yet
 
 
 class Phase(Enum):
@@ -73,16 +76,27 @@ class Phase(Enum):
     # Orphaned, with `selfRepair` off. OLM may yet record it.
     UNADOPTABLE = Stage.WORKING, GuardRule.REST, 5, True
     TO_DOWNGRADE = Stage.WORKING, GuardRule.REST, NEVER, True
-    # The pin again, in place of a CSV that cannot run.
-    TO_RESTORE = Stage.WORKING, GuardRule.REST, NEVER, True
+    TO_GO_BACK = Stage.WORKING, GuardRule.REST, NEVER, True  # from an upgrade that hangs
     TO_REINSTALL = Stage.DEAD_END, GuardRule.KEEP, NEVER, True
+
+    HANDOVER_UNSEEN = Stage.HANDOVER, GuardRule.KEEP, NEVER, False  # by OLM
+    HANDOVER_ASKING = Stage.HANDOVER, GuardRule.ABSENT, NEVER, False
+    HANDOVER_BLOCKED = Stage.HANDOVER, GuardRule.ABSENT, NEVER, False  # `Teams` decides when it gives up
+    HANDOVER_PLANNED = Stage.HANDOVER, GuardRule.AT_TARGET, NEVER, False
+    HANDOVER_READY = Stage.HANDOVER, GuardRule.AT_TARGET, NEVER, False
+    HANDOVER_APPROVED = Stage.WORKING, GuardRule.AT_TARGET, NEVER, False
+    HANDOVER_OUTDATED = Stage.WORKING, GuardRule.STAY, NEVER, False  # of other values, so it is undone
+    # The values no longer allow it. A superseded Job may be undoing it just now.
+    HANDOVER_STRANDED = Stage.WORKING, GuardRule.STAY, 15, False
+    IN_A_CIRCLE = Stage.PLANNING, GuardRule.KEEP, NEVER, False  # the installed CSV `replaces` the planned one
+    AWAITING_HANDOVER = Stage.WORKING, GuardRule.STAY, NEVER, False  # a neighbour's
 
     # With no guard, silence is the only sign that OLM finds nothing newer, and a busy OLM is silent too.
     NO_OFFER = Stage.DEAD_END, GuardRule.REST, 20, True
     # In these three the whole namespace cannot resolve, as a guard's lower bound is unsatisfied.
     NO_PATH = Stage.DEAD_END, GuardRule.KEEP, 6, True  # nothing follows the installed version in that range
     CONFLICT = Stage.CONFLICT, GuardRule.KEEP, 6, True  # another operator or a dependency is in the way
-    # No path, and the pin might not install either.
+    # No path, and something keeps a handover from beginning.
     REINSTALL_BLOCKED = Stage.CONFLICT, GuardRule.KEEP, 6, True
 
     STUCK = Stage.WORKING, GuardRule.STAY, NEVER, True  # on a problem that may pass
@@ -116,7 +130,7 @@ class State(NamedTuple):
     def under_way(self) -> bool:
         """OLM is unpacking, installing, or working out the next hop."""
         is_working = self.phase.stage is not Stage.UNSTARTED or self.reason is Reason.UNPACKING
-        return is_working and self.reason in ROUTINE
+        return self.phase.stage is Stage.HANDOVER or (is_working and self.reason in ROUTINE)
 
     @property
     def pin_approved(self) -> bool:

@@ -37,6 +37,7 @@ class Reason(str, Enum):
     GUARD_CANNOT_HOLD = "GuardCannotHold"
     DOWNGRADE_BLOCKED = "DowngradeBlocked"
     REINSTALL_BLOCKED = "ReinstallBlocked"
+    HANDOVER_UNFINISHED = "HandoverUnfinished"
 
     PACKAGE_NOT_FOUND = "PackageNotFound"
     CHANNEL_NOT_FOUND = "ChannelNotFound"
@@ -69,6 +70,9 @@ class Reason(str, Enum):
     GUARD_REMOVED = "GuardRemoved"
     CSV_ADOPTED = "CSVAdopted"
     CSV_REMOVED = "CSVRemoved"
+    HANDOVER_BEGUN = "HandoverBegun"
+    HANDOVER_STEP = "HandoverStep"
+    HANDOVER_UNDONE = "HandoverUndone"
     PLAN_REPLACED = "PlanReplaced"
     SUBSCRIPTION_RESET = "SubscriptionReset"
     OLM_WOKEN = "OLMWoken"

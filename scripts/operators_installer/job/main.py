@@ -107,7 +107,7 @@ def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: C
     for api in apis:
         pins = [each.pin for each in arguments.pins if each.namespace == api.namespace]
         runs = shared or _runs(arguments, cluster, api, clock)
-        observers[api.namespace] = Observer(cluster, api, clock, runs, pins)
+        observers[api.namespace] = Observer(cluster, api, clock, runs, pins, arguments.run)
     return observers
 
 

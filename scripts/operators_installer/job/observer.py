@@ -20,7 +20,7 @@ from operators_installer.olm import names, parse
 from operators_installer.olm.deployments import deployment
 from operators_installer.olm.model import Catalog, CatalogKey, Group, Pin, Snapshot
 from operators_installer.olm.packages import read_packages
-from operators_installer.olm.resources import CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
+from operators_installer.olm.resources import CONDITIONS, CSVS, GROUPS, ORIGINALS_ONLY, PLANS, SUBSCRIPTIONS
 
 T = TypeVar("T")
 
@@ -33,9 +33,10 @@ class Observer:
         clock: Clock,
         runs: RunList | None,  # the uninstall Job has no list
         pins: Sequence[Pin] = (),
+        run: str = "",
     ) -> None:
         self.cluster, self.api, self.namespace, self._runs = cluster, api, api.namespace, runs
-        self._clock, self._pins = clock, tuple(pins)
+        self._clock, self._pins, self._run = clock, tuple(pins), run
         self._subscriptions = WatchCache(api, SUBSCRIPTIONS, parse.subscription)
         self._plans = WatchCache(api, PLANS, parse.plan)
         self._csvs = WatchCache(api, CSVS, parse.csv, labelSelector=ORIGINALS_ONLY)
@@ -50,17 +51,19 @@ class Observer:
         self._catalogs: dict[CatalogKey, Catalog] = {}
         self._groups: tuple[Group, ...] | None = None
         self._copies: dict[str, str] = {}
+        self._not_upgradeable: tuple[tuple[str, str], ...] | None = None
         self._old_plans: frozenset[str] | None = None
         self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
 
     def snapshot(self) -> Snapshot:
-        watched = self._subscriptions.all(), self._plans.all(), self._csvs.all()
         borrowing = (csv for csv in self._csvs.all() if csv.borrows_certificate)
         new_csvs = (
             csv.uid for csv in borrowing if self._clock.seconds_since(csv.phase_since) < CERTIFICATE_WAIT
         )
         return Snapshot(
-            *watched,
+            subscriptions=(),
+            plans=self._plans.all(),
+            csvs=self._csvs.all(),
             catalogs=self._catalogs,
             groups=self._groups,
             pins=self._pins,
@@ -68,7 +71,9 @@ class Observer:
             deployments=self._deployments.all(),
             new_csvs=frozenset(new_csvs),
             copies=self._copies,
-        )
+            not_upgradeable=self._not_upgradeable,
+            run=self._run,
+        ).with_subscriptions(self._subscriptions.all())
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
         """Reads whatever the question needs, and returns its answer."""
@@ -97,9 +102,10 @@ class Observer:
 
     def catch_up(self) -> None:
         self._relist_requested()
-        # Deployments matter only once OLM calls a pin Succeeded, and most approvers end before that.
+        # Most approvers end before OLM calls a pin Succeeded, and so need no Deployments.
         pinned = {pin.csv for pin in self._pins if pin.manual}
-        if any(csv.running and csv.name in pinned for csv in self._csvs.all()):
+        is_handing_over = any(each.is_handover for each in self._subscriptions.all())
+        if is_handing_over or any(csv.running and csv.name in pinned for csv in self._csvs.all()):
             self.caches[DEPLOYMENTS] = self._deployments
             self._relist_requested()
         if self._old_plans is None:
@@ -128,11 +134,16 @@ class Observer:
         if must_read_groups:
             self._groups = tuple(self.api.list(GROUPS, parse.group).items)
             self.fresh.add(GROUPS)
+        must_read_conditions = lookups.conditions and CONDITIONS not in self.fresh
+        if must_read_conditions:
+            stated = self.api.list(CONDITIONS, parse.operator_condition).items
+            self._not_upgradeable = tuple((name, words) for name, words in stated if words)
+            self.fresh.add(CONDITIONS)
         for name in lookups.copies:
             selectors = {"labelSelector": names.COPIED_FROM, "fieldSelector": f"metadata.name={name}"}
             found = self.api.list(CSVS, parse.copied_csv, **selectors).items
             self._copies = {**self._copies, name: "", **dict(found)}
-        return bool(keys or lookups.copies) or must_read_groups
+        return bool(keys or lookups.copies) or must_read_groups or must_read_conditions
 
     def _read_catalog_briefly(self, key: CatalogKey) -> None:
         """For warnings, which are not worth a wait or a failure."""

@@ -105,7 +105,7 @@ class Remover:
                 (name, item)
                 for name, each in removals.items()
                 for item in (each.guard, *each.subscriptions, *each.csvs)
-                if item and item in awaited and _must_be_deleted(item)
+                if item and item in awaited and not item.deleting
             ]
             # An approved InstallPlan goes on without its Subscription.
             going = (name for name, each in removals.items() if not each.objection)
@@ -132,11 +132,6 @@ class Remover:
 
     def _label(self, name: str) -> str:
         return f"{self._observer.namespace}/{name}"
-
-
-def _must_be_deleted(item: Csv | Subscription) -> bool:
-    """Kubernetes collects the Subscription of a handover."""
-    return not item.deleting and (isinstance(item, Csv) or not removal.is_handover(item))
 
 
 def _ending(name: str, left: Removal, has_changed: bool, waiting_for: str) -> Notice:

@@ -36,6 +36,7 @@ class Deployment(NamedTuple):
     settings: Mapping[str, Json]  # for each container, its own and its pod's, in the form of a `config`
     set_by_olm: frozenset[Place]
     editors: Mapping[Place, str]  # the field managers other than OLM
+    is_of_a_hidden_csv: bool = False  # OLM copies a CSV's annotations into its pods
 
 
 def wanted_deployments(csv: Json) -> tuple[WantedDeployment, ...]:
@@ -68,6 +69,8 @@ def deployment(raw: Json) -> Deployment:
         settings=_settings(field(raw, "spec", "template", "spec")),
         set_by_olm=frozenset(set_by_olm),
         editors=editors,
+        is_of_a_hidden_csv=names.HIDDEN_PROPERTIES
+        in strings(raw, "spec", "template", "metadata", "annotations"),
     )
 
 

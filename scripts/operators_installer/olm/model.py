@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from operators_installer.kube.resources import Json
@@ -91,6 +91,11 @@ class Subscription(NamedTuple):
     def catalog_key(self) -> CatalogKey:
         return CatalogKey(self.package, self.source, self.source_namespace)
 
+    @property
+    def is_handover(self) -> bool:
+        """True if an approver has made it, beside the operator's own."""
+        return self.name.endswith(names.HANDOVER_SUFFIX) and names.HANDOVER_FROM in self.annotations
+
     def condition(self, kind: str) -> Json:
         return next((each for each in self.conditions if each.get("type") == kind), {})
 
@@ -140,7 +145,6 @@ class Csv(NamedTuple):
     copied: bool
     deleting: bool
     release: str  # orders the bundles of one version
-    has_run: bool  # as far back as its history goes
     unfit: str  # a requirement on the cluster itself that is not met
     created: str = ""  # a timestamp
     deployments: tuple[WantedDeployment, ...] = ()
@@ -149,6 +153,7 @@ class Csv(NamedTuple):
     borrows_certificate: bool = False  # OLM has made none for its webhooks, as the version before it had one
     install_modes: frozenset[str] | None = None  # the supported ones, if it lists any
     properties: str = ""  # OLM's annotation, from which alone the resolver knows it
+    hidden: bool = False  # from the resolver, by a handover. The other fields are as if it were not.
 
     @property
     def running(self) -> bool:
@@ -157,6 +162,11 @@ class Csv(NamedTuple):
     @property
     def failing(self) -> bool:
         return self.phase == "Failed" or bool(self.retry_reason)
+
+    @property
+    def gives_way(self) -> bool:
+        """True if OLM lets a successor take over from it. It never does from one that is broken."""
+        return self.phase in ("Succeeded", "Replacing", "Deleting") or self.deleting
 
     def without_config_of(self, subscriptions: Iterable[Subscription]) -> Csv:
         """With no value from their `config` in OLM's words, which our messages quote if it does not run."""
@@ -179,6 +189,9 @@ class PlannedCsv(NamedTuple):
     created: bool
     release: str = ""
     open_step: str = ""  # the kind and name of the first of its objects that the plan has not applied
+    is_unpacked: bool = True  # OLM has written its steps
+    # Each place in a handover's plan that states `replaces`: a JSON pointer, and the text there.
+    edge_places: tuple[tuple[str, str], ...] = ()
 
 
 class Plan(NamedTuple):
@@ -194,6 +207,8 @@ class Plan(NamedTuple):
     owner_uids: frozenset[str] = frozenset()  # every Subscription that the namespace had when it was made
     approved_by: str = ""  # a release, as NAMESPACE/NAME
     foreseen: bool = False  # by a dry run
+    approved_for: tuple[str, ...] = ()  # the pins that its approver had
+    handed_over_from: tuple[str, ...] = ()  # the CSVs that its approver made it replace
 
     @property
     def title(self) -> str:
@@ -245,6 +260,16 @@ class Snapshot(NamedTuple):
     new_csvs: frozenset[str] = frozenset()  # uids of those that have only just entered their phase
     # By a CSV's name, the namespace from which OLM has copied it here, or "". None where that is not judged.
     copies: Mapping[str, str] | None = None
+    handovers: tuple[Subscription, ...] = ()  # these are not among `subscriptions`
+    # The name and the words of each CSV that says Upgradeable=False. None until that is read.
+    not_upgradeable: tuple[tuple[str, str], ...] | None = ()
+    run: str = ""  # of the Job that looks. Empty for the command line, which takes no handover for outdated.
+
+    def with_subscriptions(self, listed: Collection[Subscription]) -> Snapshot:
+        return self._replace(
+            subscriptions=tuple(each for each in listed if not each.is_handover),
+            handovers=tuple(each for each in listed if each.is_handover),
+        )
 
     def with_pin(self, pin: Pin) -> Snapshot:
         others = (each for each in self.pins if each.subscription != pin.subscription)

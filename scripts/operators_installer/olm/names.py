@@ -20,10 +20,22 @@ DRIFT = f"{PRODUCT}/drift"
 REFUSED = f"{PRODUCT}/refused"
 REFUSAL = f"{PRODUCT}/refusal"
 WAKE = f"{PRODUCT}/wake"
-DOWNGRADED_FROM = f"{PRODUCT}/downgraded-from"
-REINSTALLED_FROM = f"{PRODUCT}/reinstalled-from"
 # Ends WAKE while OLM must be woken once more, after a deleted guard has really gone.
 REMOVING_GUARD = "-removing-guard"
+# Left by a Job of 0.1.0 that had deleted the CSV, until the pin runs.
+DOWNGRADED_FROM = f"{PRODUCT}/downgraded-from"
+REINSTALLED_FROM = f"{PRODUCT}/reinstalled-from"
+
+# On a handover's Subscription.
+HANDOVER_SUFFIX = "-handover"
+HANDOVER_FROM = f"{PRODUCT}/handover-from"  # also on the InstallPlan, once that is approved
+HANDOVER_RUN = f"{PRODUCT}/handover-run"
+HANDOVER_WAY = f"{PRODUCT}/handover-way"
+ORIGIN_RAN = f"{PRODUCT}/origin-ran"
+ORIGIN_REPLACES = f"{PRODUCT}/origin-replaces"
+
+# On a CSV that a handover has hidden: what its PROPERTIES were.
+HIDDEN_PROPERTIES = f"{PRODUCT}/hidden-properties"
 
 # On a guard CSV.
 GUARD_SUFFIX = "-pin-guard"
@@ -33,9 +45,6 @@ GUARD_CEILING = f"{PRODUCT}/ceiling"
 
 # On an InstallPlan, with RUN and PIN.
 APPROVED_BY = f"{PRODUCT}/approved-by"
-
-# On the second Subscription of a handover, which belongs to the first and goes with it.
-HANDOVER_FROM = f"{PRODUCT}/handover-from"
 
 # On the uninstall Job, for its next pod.
 REMOVING = f"{PRODUCT}/removing"

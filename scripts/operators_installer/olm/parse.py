@@ -6,6 +6,7 @@ from operators_installer.kube.fields import embedded, field, number, objects, st
 from operators_installer.kube.resources import Json
 from operators_installer.olm import names
 from operators_installer.olm.deployments import wanted_deployments
+from operators_installer.olm.edges import edge_places
 from operators_installer.olm.model import Catalog, Channel, Csv, Group, Guard, Plan, PlannedCsv, Subscription
 from operators_installer.olm.properties import package_ranges_in, values_in
 
@@ -72,7 +73,7 @@ def _spec_managers(managers: list[Json]) -> dict[str, str]:
 def csv(raw: Json) -> Csv:
     labels = strings(raw, "metadata", "labels")
     annotations = strings(raw, "metadata", "annotations")
-    properties = annotations.get(names.PROPERTIES, "")
+    properties = annotations.get(names.HIDDEN_PROPERTIES, annotations.get(names.PROPERTIES, ""))
     package, version, release = _identity(properties)
     guard = None
     if names.GUARD_LABEL in labels:
@@ -102,7 +103,6 @@ def csv(raw: Json) -> Csv:
         copied=names.COPIED_FROM in labels or reason == "Copied",
         deleting=bool(text(raw, "metadata", "deletionTimestamp")),
         release=release or text(raw, "spec", "release"),
-        has_run=any(each.get("phase") == "Succeeded" for each in history),
         unfit=_describe_requirements([each for each in unmet if _is_about_the_cluster(each)]),
         created=text(raw, "metadata", "creationTimestamp"),
         deployments=wanted_deployments(raw),
@@ -111,6 +111,7 @@ def csv(raw: Json) -> Csv:
         borrows_certificate=_needs_certificate(raw) and not text(raw, "status", "certsLastUpdated"),
         install_modes=frozenset(text(each, "type") for each in modes if each.get("supported")) or None,
         properties=properties,
+        hidden=names.HIDDEN_PROPERTIES in annotations,
     )
 
 
@@ -154,6 +155,7 @@ def plan(raw: Json) -> Plan:
     failure = next(
         (each for each in objects(raw, "status", "conditions") if each.get("status") == "False"), None
     )
+    annotations = strings(raw, "metadata", "annotations")
     return Plan(
         name=text(raw, "metadata", "name"),
         uid=text(raw, "metadata", "uid"),
@@ -165,7 +167,9 @@ def plan(raw: Json) -> Plan:
         message=text(failure, "message") or text(raw, "status", "message"),
         csvs=_planned_csvs(raw),
         owner_uids=frozenset(text(each, "uid") for each in objects(raw, "metadata", "ownerReferences")),
-        approved_by=strings(raw, "metadata", "annotations").get(names.APPROVED_BY, ""),
+        approved_by=annotations.get(names.APPROVED_BY, ""),
+        approved_for=tuple(filter(None, annotations.get(names.PIN, "").split(","))),
+        handed_over_from=tuple(filter(None, annotations.get(names.HANDOVER_FROM, "").split(","))),
     )
 
 
@@ -201,10 +205,20 @@ def _planned_csvs(raw: Json) -> tuple[PlannedCsv, ...]:
                 inline.replaces,
             )
             source = text(step, "resource", "sourceName"), text(step, "resource", "sourceNamespace")
-        created = text(step, "status") in ("Created", "Present")
-        is_dependency, open_step = name in dependencies, _open_step(steps, name)
         planned.append(
-            PlannedCsv(name, package, version, replaces, source, is_dependency, created, release, open_step)
+            PlannedCsv(
+                name=name,
+                package=package,
+                version=version,
+                replaces=replaces,
+                source=source,
+                is_new_dependency=name in dependencies,
+                created=text(step, "status") in ("Created", "Present"),
+                release=release,
+                open_step=_open_step(steps, name),
+                is_unpacked=step is not None,
+                edge_places=edge_places(raw, name),
+            )
         )
     return tuple(planned)
 
@@ -223,6 +237,18 @@ def _open_step(steps: list[Json], csv_name: str) -> str:
 
 def group(raw: Json) -> Group:
     return Group(text(raw, "metadata", "name"), text(raw, "spec", "upgradeStrategy").endswith("FailForward"))
+
+
+def operator_condition(raw: Json) -> tuple[str, str]:
+    """Its CSV's name, and the operator's words if it says Upgradeable=False. An override comes first."""
+    stated = (
+        *objects(raw, "spec", "overrides"),
+        *objects(raw, "spec", "conditions"),
+        *objects(raw, "status", "conditions"),
+    )
+    found = next((each for each in stated if each.get("type") == "Upgradeable"), {})
+    words = text(found, "message") or text(found, "reason") or "Upgradeable=False"
+    return text(raw, "metadata", "name"), words if found.get("status") == "False" else ""
 
 
 def catalog(package_manifest: Json) -> Catalog:

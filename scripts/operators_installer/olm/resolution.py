@@ -16,6 +16,7 @@ _UNREFERENCED = re.compile(
     rf"clusterserviceversion ({_NAME}) exists and is not referenced(?: by a subscription)?"
 )
 _SAME_API = re.compile(rf"{_NAME} and {_NAME} provide \S+ \([^)]*\)")
+_RIVALS = re.compile(rf"((?:\S*/{_NAME}(?:, and |, | and )?)+) (?:originate from package|provide) ")
 _CHOICES = re.compile(rf"subscription ({_NAME}) requires (?:at least one of )?((?:\S*/{_NAME}(?:, | or )?)+)")
 
 
@@ -26,6 +27,12 @@ class Failure(NamedTuple):
     bundles: frozenset[str]  # those with a constraint of their own, guards among them
     ranges: frozenset[tuple[str, str]]  # a bundle, and a version range that it requires
     unreferenced: frozenset[str]  # CSVs without a Subscription, guards among them
+
+    @property
+    def rivals(self) -> set[str]:
+        """The installed CSVs that keep another bundle from having their package or one of their APIs."""
+        listed = " ".join(_RIVALS.findall(self.text))
+        return set(re.findall(rf"@existing/\S*/({_NAME})", listed))
 
     def offers_for(self, subscription: str) -> list[str]:
         """The catalog's CSVs that may follow the installed one, OLM's favourite first."""

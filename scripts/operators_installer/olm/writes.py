@@ -7,6 +7,7 @@ from typing import NamedTuple, Union
 
 from operators_installer.kube.resources import Json, Write, annotate, delete
 from operators_installer.olm import names
+from operators_installer.olm.handover import HandoverAction
 from operators_installer.olm.model import Csv, Guard, Plan, Subscription
 from operators_installer.olm.resources import CSVS, PLANS, SUBSCRIPTIONS
 
@@ -21,9 +22,11 @@ class Approve(NamedTuple):
     pins: tuple[str, ...] = ()  # of the release's operators that it moves
     release: str = ""  # NAMESPACE/NAME
     run: str = ""
+    origins: tuple[str, ...] = ()  # of the handovers that it carries out
 
     def writes(self) -> list[Write]:
         record = {names.APPROVED_BY: self.release, names.RUN: self.run, names.PIN: ",".join(self.pins)}
+        record.update({names.HANDOVER_FROM: ",".join(self.origins)} if self.origins else {})
         # The version as a precondition, so that only what was judged is approved.
         metadata = {"resourceVersion": self.plan.resource_version, "annotations": record}
         return [Write("patch", PLANS, self.plan.name, {"metadata": metadata, "spec": {"approved": True}})]
@@ -153,17 +156,9 @@ class RemoveGuard(NamedTuple):
         return [note, delete(CSVS, self.guard.name, uid=self.guard.uid)]
 
 
-class RemoveCsvs(NamedTuple):
-    subscription: Subscription
-    csvs: tuple[Csv, ...]
-    notes: dict[str, str | None]  # annotations that tell later pods what was removed
-
-    def writes(self) -> list[Write]:
-        noted = [annotate(SUBSCRIPTIONS, self.subscription.name, self.notes)] if self.notes else []
-        return [*noted, *(delete(CSVS, csv.name, uid=csv.uid) for csv in self.csvs)]
-
-
-Action = Union[Approve, Replan, Reset, Recheck, Wake, Declare, SetGuard, RestGuard, RemoveGuard, RemoveCsvs]
+Action = Union[
+    Approve, Replan, Reset, Recheck, Wake, Declare, SetGuard, RestGuard, RemoveGuard, HandoverAction
+]
 
 
 def _without(subscription: Subscription, *kinds: str) -> list[Json]:

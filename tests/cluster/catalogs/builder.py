@@ -40,6 +40,8 @@ class Bundle:
     container: Object = field(default_factory=dict)  # and for its container
     account: bool = False  # the pods run as a ServiceAccount of their own, with permissions
     webhook: bool = False  # a validating one that matches nothing, for which OLM makes a certificate
+    spec: Object = field(default_factory=dict)  # more fields for the CSV's spec
+    properties: Object = field(default_factory=dict)  # more of them, by type
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def bundle_blob(package: Package, bundle: Bundle) -> Object:
     ]
     for required, versions in bundle.requires.items():
         properties.append(("olm.package.required", {"packageName": required, "versionRange": versions}))
+    properties += bundle.properties.items()
     if package.owned_crd:
         kind, _, group = package.owned_crd.partition(".")
         crd = _crd(kind, group)
@@ -205,6 +208,7 @@ def _csv(package: Package, bundle: Bundle) -> Object:
                 "spec": {"deployments": deployments, **_those_set(permissions=permissions)},
             },
             **_those_set(webhookdefinitions=[_webhook(package)] * bundle.webhook),
+            **bundle.spec,
         },
     }
 

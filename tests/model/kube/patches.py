@@ -26,7 +26,7 @@ def difference(old, new):
 
 
 def json_patched(target, operations):
-    """For paths through objects only. Raises LookupError where the API server answers 422."""
+    """A path must end in an object. Raises LookupError where the API server answers 422."""
     result = deepcopy(target)
     for operation in operations:
         *parents, key = (
@@ -34,7 +34,7 @@ def json_patched(target, operations):
         )
         holder = result
         for parent in parents:
-            holder = holder[parent]
+            holder = holder[int(parent) if isinstance(holder, list) else parent]
         match operation["op"]:
             case "test":
                 if holder.get(key) != operation["value"]:

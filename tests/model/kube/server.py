@@ -74,7 +74,9 @@ class Server:
             case "patch":
                 return self._store.patch(*target, request.body, request.subresource, manager)
             case "delete":
-                return self._store.delete(*target, (request.body or {}).get("preconditions"))
+                options = request.body or {}
+                orphans = options.get("propagationPolicy") == "Orphan"
+                return self._store.delete(*target, options.get("preconditions"), orphans)
 
     def _list(self, request):
         assert "watch" not in request.query, "the model wakes a waiting pod without a watch"

@@ -8,6 +8,8 @@ from tests.model.kube.patches import json_patched, merged
 SUBSCRIPTIONS, PLANS, CSVS = "subscriptions", "installplans", "clusterserviceversions"
 GROUPS, SOURCES, EVENTS, JOBS = "operatorgroups", "catalogsources", "events", "jobs"
 CRON_JOBS, CONFIG_MAPS, DEPLOYMENTS = "cronjobs", "configmaps", "deployments"
+CONDITIONS = "operatorconditions"
+_OWNED = SUBSCRIPTIONS, PLANS, CSVS, DEPLOYMENTS, CONFIG_MAPS
 
 
 class Refusal(Exception):
@@ -89,11 +91,13 @@ class Store:
     def is_current(self, kind, item):
         return self.find(kind, *key_of(item)) is item
 
-    def delete(self, kind, namespace, name, preconditions=None):
+    def delete(self, kind, namespace, name, preconditions=None, orphans=False):
         old = self.get(kind, namespace, name)
         _require(old, preconditions or {})
         if is_deleting(old):
             return old
+        if orphans:
+            self._disown(namespace, lambda uid: uid == old["metadata"]["uid"])
         return self._save(kind, old, merged(old, {"metadata": {"deletionTimestamp": self._timeline.stamp()}}))
 
     def _save(self, kind, old, new, manager=""):
@@ -137,11 +141,20 @@ class Store:
         living = {
             each["metadata"]["uid"] for kind in (SUBSCRIPTIONS, CSVS) for each in self.list(kind, namespace)
         }
-        for kind in PLANS, CSVS, DEPLOYMENTS:
+        for kind in _OWNED:
             for item in self.list(kind, namespace):
                 owners = {each["uid"] for each in item["metadata"].get("ownerReferences", [])}
                 if owners and not owners & living:
                     self.delete(kind, *key_of(item))
+        self._disown(namespace, lambda uid: uid not in living)
+
+    def _disown(self, namespace, is_gone):
+        for kind in _OWNED:
+            for item in self.list(kind, namespace):
+                owners = item["metadata"].get("ownerReferences", [])
+                if owners and not is_deleting(item):
+                    kept = [each for each in owners if not is_gone(each["uid"])]
+                    self.patch(kind, *key_of(item), {"metadata": {"ownerReferences": kept}})
 
 
 def _require(item, preconditions):

@@ -14,6 +14,7 @@ from tests.model.kube.store import SOURCES, annotations_of, key_of, name_of
 
 GLOBAL_NAMESPACE = "olm"
 PROPERTIES = "operatorframework.io/properties"
+HIDDEN = "operators-installer/hidden-properties"
 
 
 @dataclass
@@ -35,6 +36,10 @@ class Catalog:
             "spec": {"replaces": entry.replaces or None},
         }
         return merged(embedded_manifests(bundle)[0], additions)
+
+    def config_maps(self, entry):
+        """Of a bundle's other objects, the model knows only these."""
+        return [each for each in embedded_manifests(self.bundles[entry.name]) if each["kind"] == "ConfigMap"]
 
 
 class Catalogs:
@@ -79,9 +84,19 @@ class Catalogs:
 
 
 def entry_of(csv):
-    """A CSV as the resolver sees it. A guard has no package."""
-    properties = json.loads(annotations_of(csv)[PROPERTIES])
-    return _entry(name_of(csv), properties)._replace(catalog_namespace=csv["metadata"].get("namespace", ""))
+    """What a CSV is, hidden or not. A guard has no package."""
+    return _as_entry(csv, annotations_of(csv).get(HIDDEN) or annotations_of(csv)[PROPERTIES])
+
+
+def as_resolved(csv):
+    """A CSV as the resolver sees it."""
+    entry = _as_entry(csv, annotations_of(csv)[PROPERTIES])
+    return entry._replace(version=entry.version or entry_of(csv).version)
+
+
+def _as_entry(csv, properties):
+    namespace = csv["metadata"].get("namespace", "")
+    return _entry(name_of(csv), json.loads(properties))._replace(catalog_namespace=namespace)
 
 
 def _entry(name, holder):

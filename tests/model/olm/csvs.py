@@ -1,7 +1,9 @@
 """The controller that takes a CSV through its phases. Its operator starts as its image's name says."""
 
+import math
+
 from tests.cluster.node.images import start_delay
-from tests.model.kube.store import CSVS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
+from tests.model.kube.store import CONDITIONS, CSVS, SUBSCRIPTIONS, is_deleting, key_of, name_of, status_of
 from tests.model.kube.timeline import WorkQueue
 from tests.model.olm.deployments import Deployments
 
@@ -24,6 +26,16 @@ class CsvController:
         self.deployments, self.is_paused = Deployments(store), False
         store.watch(CSVS, self._sync_relatives)
         store.watch(SUBSCRIPTIONS, self._sync_installed)
+        store.watch(CONDITIONS, lambda each: [*map(self._sync_relatives, store.list(CSVS, key_of(each)[0]))])
+
+    def crash(self, csv):
+        """From now on its pods never get ready."""
+        self._ready_at[csv["metadata"]["uid"]] = math.inf
+        self._enter(csv, "Failed", "ComponentUnhealthy", WAITING)
+
+    def will_run(self, csv):
+        starts = self._ready_at.get(csv["metadata"]["uid"], seconds_to_start(csv)) < math.inf
+        return starts and csv["metadata"]["uid"] not in self._incomplete
 
     def successor(self, csv):
         csvs = self._store.list(CSVS, key_of(csv)[0])
@@ -63,6 +75,8 @@ class CsvController:
         match status_of(csv).get("phase"):
             case None:
                 return "Pending", "RequirementsUnknown", "requirements not yet checked"
+            case "Pending" if previous and self._holds_back(previous):
+                return "Pending", "OperatorConditionNotUpgradeable", "operator is not upgradeable"
             case "Pending" if csv["metadata"]["uid"] in self._incomplete:
                 return "Pending", "RequirementsNotMet", "one or more requirements couldn't be found"
             case "Pending" if not previous or status_of(previous).get("phase") == "Replacing":
@@ -70,6 +84,8 @@ class CsvController:
             case "InstallReady":
                 self._deploy(csv)
                 return "Installing", "InstallSucceeded", "waiting for install components to report healthy"
+            case "Installing" if self.deployments.are_outdated(csv) and not successor:
+                return "InstallReady", "InstallWaiting", "installing: deployment changed"
             case "Installing" | "Failed" if self._timeline.now >= self._ready_at[csv["metadata"]["uid"]]:
                 self.deployments.roll_out(csv)
                 return "Succeeded", "InstallSucceeded", "install strategy completed with no errors"
@@ -90,10 +106,14 @@ class CsvController:
                 return "Deleting", "Replaced", "has been replaced by a newer ClusterServiceVersion"
         return None
 
+    def _holds_back(self, csv):
+        stated = self._store.find(CONDITIONS, *key_of(csv))
+        return stated and any(each["status"] == "False" for each in stated["spec"]["conditions"])
+
     def _deploy(self, csv):
         uid, now, delay = csv["metadata"]["uid"], self._timeline.now, seconds_to_start(csv)
         self.deployments.apply(csv)
-        self._ready_at.setdefault(uid, now + delay)
+        self._ready_at[uid] = max(self._ready_at.get(uid, now + delay), now + 0.5)
         self._timeout_at[uid] = now + INSTALL_TIMEOUT
         self._queue.add_after(min(max(self._ready_at[uid] - now, 0), INSTALL_TIMEOUT), *key_of(csv))
 

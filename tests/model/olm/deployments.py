@@ -1,7 +1,7 @@
 """A CSV's Deployments. Of a Subscription's `config`, the model knows only `env`."""
 
-from tests.model.kube.patches import merged
-from tests.model.kube.store import DEPLOYMENTS, SUBSCRIPTIONS, key_of, name_of, status_of
+from tests.model.kube.patches import difference, merged
+from tests.model.kube.store import DEPLOYMENTS, SUBSCRIPTIONS, annotations_of, key_of, name_of, status_of
 
 SPEC_HASH = "olm.deployment-spec-hash"
 
@@ -9,11 +9,18 @@ SPEC_HASH = "olm.deployment-spec-hash"
 class Deployments:
     def __init__(self, store):
         self._store = store
+        self.rollouts = []  # a CSV's name, and the `env` that its new pods got
 
     def apply(self, csv):
         for wanted in self._wanted(csv):
-            if self._store.find(DEPLOYMENTS, *key_of(wanted)):
-                self._store.patch(DEPLOYMENTS, *key_of(wanted), wanted)
+            stored = self._store.find(DEPLOYMENTS, *key_of(wanted))
+            if not stored or _labels(stored) != _labels(wanted):
+                self.rollouts.append(
+                    (name_of(csv), wanted["spec"]["template"]["spec"]["containers"][0]["env"])
+                )
+            if stored:
+                patch = wanted | {"spec": difference(stored["spec"], wanted["spec"])}
+                self._store.patch(DEPLOYMENTS, *key_of(wanted), patch)
             else:
                 self._store.create(DEPLOYMENTS, wanted)
 
@@ -41,10 +48,11 @@ class Deployments:
             metadata = {
                 "namespace": namespace,
                 "name": entry["name"],
-                "labels": {"olm.owner": name_of(csv), SPEC_HASH: str(env)},
+                "labels": {"olm.owner": name_of(csv), SPEC_HASH: str((env, annotations_of(csv)))},
                 "ownerReferences": [{"uid": csv["metadata"]["uid"]}],
             }
-            spec = merged({"replicas": 1} | entry["spec"], {"template": {"spec": {"containers": containers}}})
+            template = {"metadata": {"annotations": annotations_of(csv)}, "spec": {"containers": containers}}
+            spec = merged({"replicas": 1} | entry["spec"], {"template": template})
             yield {"metadata": metadata, "spec": spec}
 
 

@@ -3,12 +3,21 @@
 import json
 
 from tests.model.kube.patches import merged
-from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, annotations_of, key_of, name_of, status_of
+from tests.model.kube.store import (
+    CONFIG_MAPS,
+    CSVS,
+    PLANS,
+    SUBSCRIPTIONS,
+    annotations_of,
+    key_of,
+    name_of,
+    status_of,
+)
 from tests.model.kube.timeline import WorkQueue
 from tests.model.olm.catalogs import PROPERTIES
 
 GENERATED_BY = "olm.generated-by"
-KINDS = {"ClusterServiceVersion": CSVS, "Subscription": SUBSCRIPTIONS}
+KINDS = {"ClusterServiceVersion": CSVS, "Subscription": SUBSCRIPTIONS, "ConfigMap": CONFIG_MAPS}
 RETRY_SECONDS = 60
 
 
@@ -22,8 +31,9 @@ def plan_status(bundles, dependencies, manual):
     steps, lookups = [], []
     for entry, catalog in bundles:
         csv = catalog.manifest(entry)
-        steps.append(_step(entry, csv))
-        if catalog.bundles[entry.name]["image"]:
+        is_image = bool(catalog.bundles[entry.name]["image"])
+        steps += [_step(entry, each, is_image) for each in (csv, *catalog.config_maps(entry))]
+        if is_image:
             lookups.append(
                 {
                     "identifier": entry.name,
@@ -38,11 +48,22 @@ def plan_status(bundles, dependencies, manual):
 
 def planned_csvs(plan):
     resources = [step["resource"] for step in status_of(plan).get("plan", [])]
-    return [json.loads(each["manifest"]) for each in resources if KINDS[each["kind"]] == CSVS]
+    return [_manifest(each) for each in resources if KINDS[each["kind"]] == CSVS]
 
 
-def _step(entry, manifest):
-    resource = {"kind": manifest["kind"], "name": name_of(manifest), "manifest": json.dumps(manifest)}
+def _manifest(resource):
+    """For an image, OLM takes `replaces` from the step's reference, and the rest from the unpacked bundle."""
+    stated = json.loads(resource["manifest"])
+    if "catalogSourceName" not in stated:
+        return stated
+    edge = {"spec": {"replaces": stated["replaces"] or None}} if KINDS[resource["kind"]] == CSVS else {}
+    return merged(stated["unpacked"], edge)
+
+
+def _step(entry, manifest, is_image=False):
+    reference = {"catalogSourceName": entry.catalog, "replaces": entry.replaces, "unpacked": manifest}
+    stated = json.dumps(reference if is_image else manifest)
+    resource = {"kind": manifest["kind"], "name": name_of(manifest), "manifest": stated}
     source = {"sourceName": entry.catalog, "sourceNamespace": entry.catalog_namespace}
     return {"resolving": entry.name, "resource": resource | source, "status": "Unknown"}
 
@@ -87,9 +108,12 @@ class PlanController:
         started = self._started.setdefault(key_of(plan), self._timeline.now)
         steps = []
         for step in status_of(plan)["plan"]:
-            if step["status"] == "Unknown":
+            is_after_the_error = (
+                step["resolving"] in self.failing_steps and step["resource"]["kind"] == "ConfigMap"
+            )
+            if step["status"] == "Unknown" and not is_after_the_error:
                 yield self._limit.request()
-                step = {**step, "status": self._create(plan, step["resource"])}
+                step = {**step, "status": self._create(plan, step)}
             steps.append(step)
         status = {**status_of(plan), "plan": steps}
         error = next(
@@ -103,13 +127,18 @@ class PlanController:
         failure = {"type": "Installed", "status": "False", "reason": "InstallComponentFailed"}
         return {**status, "phase": "Failed", "message": error, "conditions": [failure | {"message": error}]}
 
-    def _create(self, plan, resource):
+    def _create(self, plan, step):
+        resource = step["resource"]
         kind, namespace = KINDS[resource["kind"]], key_of(plan)[0]
-        if self._store.find(kind, namespace, resource["name"]):
-            return "Present"
         annotations = {GENERATED_BY: name_of(plan)} if kind == SUBSCRIPTIONS else {}
         metadata = {"namespace": namespace, "annotations": annotations}
-        item = merged(json.loads(resource["manifest"]), {"metadata": metadata})
+        if kind == CONFIG_MAPS and (owner := self._store.find(CSVS, namespace, step["resolving"])):
+            metadata["ownerReferences"] = [{"uid": owner["metadata"]["uid"]}]
+        item = merged(_manifest(resource), {"metadata": metadata})
+        if self._store.find(kind, namespace, resource["name"]):
+            if kind == CONFIG_MAPS:  # it goes to this CSV alone
+                self._store.patch(kind, namespace, resource["name"], item)
+            return "Present"
         created = self._store.create(kind, item, manager="catalog")
         if resource["name"] in self.failing_steps:
             self.incomplete.add(created["metadata"]["uid"])

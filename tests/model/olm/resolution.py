@@ -16,7 +16,6 @@ from tests.model.kube.store import (
     status_of,
 )
 from tests.model.kube.timeline import WorkQueue
-from tests.model.olm.catalogs import entry_of
 from tests.model.olm.conditions import with_condition, without
 from tests.model.olm.plans import GENERATED_BY, plan_status, reference_to
 
@@ -103,7 +102,7 @@ class ResolutionController:
         yield self._limit.request()
         second_read = self._store.list(SUBSCRIPTIONS, namespace)
         yield self._limit.request()
-        csvs = list(map(entry_of, self._store.list(CSVS, namespace)))
+        csvs = list(map(as_resolved, self._store.list(CSVS, namespace)))
         new = resolver.resolve(list(map(_wish, second_read)), csvs, self._bundles(namespace), self._random)
         bundles = [(entry, self._catalogs.get(*entry.source)) for entry in new]
         obstacle = self._unpack(
@@ -148,7 +147,10 @@ class ResolutionController:
     def _unpack(self, namespace, images):
         """The condition that stands in the plan's way, if any."""
         now, images = self._timeline.now, [image for image in images if image]
-        if any([now < self._unpacked_at.setdefault(image, now + UNPACK_SECONDS) for image in images]):
+        is_unpacking = any(
+            [now < self._unpacked_at.setdefault(each, now + UNPACK_SECONDS) for each in images]
+        )
+        if is_unpacking or any("missing-image" in image for image in images):
             self.queue.add_after(5, namespace)
             return UNPACKING, "UnpackingInProgress"
         if any("broken-image" in image for image in images):
@@ -219,7 +221,7 @@ def _wish(subscription):
     return resolver.Request(
         name_of(subscription),
         spec["name"],
-        spec["channel"],
+        spec.get("channel", ""),
         (spec["source"], spec["sourceNamespace"]),
         spec["startingCSV"],
         status_of(subscription).get("installedCSV", ""),

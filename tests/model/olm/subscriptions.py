@@ -24,7 +24,7 @@ class SubscriptionController:
                 self._queue.add(*key_of(subscription))
 
     def _sync_owners(self, plan):
-        for owner in plan["metadata"]["ownerReferences"]:
+        for owner in plan["metadata"].get("ownerReferences", []):
             self._queue.add(plan["metadata"]["namespace"], owner["name"])
 
     def _sync(self, namespace, name):

@@ -13,8 +13,7 @@ from operators_installer.cli.values.documents import Source
 from operators_installer.cli.values.limits import SizeQuota, UnreadableDocument
 from operators_installer.kube.fields import field, objects, text
 from operators_installer.kube.resources import Json
-from operators_installer.olm.properties import apis_in as apis_in
-from operators_installer.olm.properties import labels_in, other_requirements_in, package_ranges_in
+from operators_installer.olm.properties import apis_in, labels_in, other_requirements_in, package_ranges_in
 from operators_installer.olm.versions import parse_version
 
 

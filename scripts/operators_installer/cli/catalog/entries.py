@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from operators_installer.olm.properties import Gvk
-from operators_installer.olm.properties import Requirement as Requirement
-from operators_installer.olm.properties import covers as covers
+from operators_installer.olm.properties import Gvk, Requirement, covers
 from operators_installer.olm.versions import Identifiers, Version, parse_identifiers, parse_version
 
 EXISTING = "@existing"

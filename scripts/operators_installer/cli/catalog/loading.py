@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from operators_installer.cli.catalog.assembly import Parts
 from operators_installer.cli.catalog.bundles import read_bundle
 from operators_installer.cli.catalog.documents import Documents
-from operators_installer.cli.catalog.entries import Requirement
 from operators_installer.cli.catalog.packages import Catalogs, FileCatalog, Package
 from operators_installer.cli.catalog.sources import MAX_BYTES, advice_on_stray_file, files_of, parse_sources
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.terminal import show_progress
 from operators_installer.cli.values.limits import SizeQuota
+from operators_installer.olm.properties import Requirement
 
 
 def load_catalogs(options: list[str] | None, packages: Iterable[str] | None) -> Catalogs:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Chain, Entry, Requirement
+from operators_installer.cli.catalog.entries import Chain, Entry
 from operators_installer.olm import model
+from operators_installer.olm.properties import Requirement
 
 _OPENSHIFT_PRIORITIES = {
     "redhat-operators": -100,
@@ -21,7 +22,7 @@ _OPENSHIFT_PRIORITIES = {
 class FileChannel(NamedTuple):
     name: str
     entries: Mapping[str, Entry]  # by CSV name, oldest first
-    chain: Chain  # the entries that are not on it can only be installed afresh
+    chain: Chain  # the entries that are not on it can be installed, but not upgraded to
     deprecation: str
 
     @property

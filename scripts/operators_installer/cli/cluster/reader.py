@@ -42,7 +42,7 @@ class Contents(NamedTuple):
         groups = tuple(map(parse.group, self.groups))
         # Now, since `plan` goes on to give the Subscriptions another `config`.
         csvs = tuple(each.without_config_of(subscriptions) for each in self.csvs)
-        return Snapshot(subscriptions, tuple(self.plans), csvs, {}, groups)
+        return Snapshot((), tuple(self.plans), csvs, {}, groups).with_subscriptions(subscriptions)
 
 
 class Reader:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.dry_run.causes import clashes
 from operators_installer.cli.dry_run.graph import leads_to, stops_on_the_way
 from operators_installer.cli.dry_run.installed import entry_of
@@ -15,6 +15,7 @@ from operators_installer.cli.dry_run.start import Start
 from operators_installer.cli.values.scalars import as_typed
 from operators_installer.decision.namespace import Namespace
 from operators_installer.olm.model import Pin
+from operators_installer.olm.properties import covers
 from operators_installer.olm.rules import RULES
 
 _PINS_TRIED = 8
@@ -131,7 +132,7 @@ class _Search:
             else self._pin._replace(allow_reinstall=True, hold=True)
         )
         way = self._tried("", [pin])
-        return way._replace(advice=f"{way.advice}, to install the pin afresh") if way else None
+        return way._replace(advice=f"{way.advice}, to go there by a handover") if way else None
 
     def _suits_our_pin(self, other: Entry) -> bool:
         ours = self._target

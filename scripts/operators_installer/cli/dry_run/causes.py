@@ -78,12 +78,7 @@ def refusal_for(start: Start, before: Operator, after: Operator, state: State) -
         return None
     # Without a guard OLM may give no sign that it has no upgrade. The Jobs then wait until their deadline.
     reason = state.reason if state.is_problem else Reason.NO_UPGRADE_PATH
-    message = _better_than_the_jobs(start, after, state, reason) or state.message
-    if before.installed and not after.installed:
-        message += (
-            f" {before.installed.name} would be removed before that shows, and nothing would take its place."
-        )
-    return Notice(reason, message)
+    return Notice(reason, _better_than_the_jobs(start, after, state, reason) or state.message)
 
 
 def _leftover_of_another_package(catalogs: Catalogs, ours: Operator) -> Notice | None:
@@ -114,6 +109,10 @@ def _better_than_the_jobs(start: Start, ours: Operator, state: State, reason: Re
     if reason is Reason.UNSUPPORTED_INSTALL_MODE and installed:
         lack = lack_of_support(installed, start.install_modes)
         return lack and f"{lack} {CSV_ADVICE[UNSUPPORTED_GROUP].text}"
+    if reason in (Reason.DOWNGRADE_BLOCKED, Reason.REINSTALL_BLOCKED):
+        return next(
+            (f"{state.message} {each}" for each in clashes(start.catalogs, ours.namespace, ours.package)), ""
+        )
     if reason in _OF_THE_NAMESPACE:
         for clash in clashes(start.catalogs, ours.namespace, ours.package):
             return str(clash)

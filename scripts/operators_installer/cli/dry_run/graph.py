@@ -35,7 +35,7 @@ def climb(chain: Chain, start: Entry, pin: Entry, held: bool = True) -> list[Ent
                 each
                 for each in offers
                 if current.semver < each.semver < pin.semver or each.semver == pin.semver
-            ] or [each for each in offers if each.semver == current.semver and each.age > current.age]
+            ] or [each for each in offers if each.semver < current.semver or _is_a_later_build(each, current)]
         if not offers or offers[0].name in route:
             break
         is_short_of_the_pin = offers[0].rank < pin.rank or (
@@ -46,6 +46,10 @@ def climb(chain: Chain, start: Entry, pin: Entry, held: bool = True) -> list[Ent
         current = offers[0]
         route[current.name] = current
     return list(route.values())
+
+
+def _is_a_later_build(entry: Entry, other: Entry) -> bool:
+    return entry.semver == other.semver and entry.age > other.age
 
 
 def leads_to(channel: FileChannel, start: Entry, pin: Entry) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.cluster import findings
 from operators_installer.decision import guard
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.olm.model import CatalogKey, Snapshot
+from operators_installer.olm.properties import covers
 from operators_installer.olm.versions import parse_version
 
 _Question = tuple[CatalogKey, str, str]  # with the channel, and the installed CSV
@@ -54,6 +55,12 @@ def possible_offers(operator: Operator, shown: ShownOffers) -> list[Entry]:
     evident |= {head} if head_skips_to(operator) else set()
     newer = [each for each in map(offer, {*versions, *evident}) if _can_follow(operator, each, head)]
     return sorted([each for each in newer if each.name in evident] or newer, key=lambda each: each.age)
+
+
+def target_of(operator: Operator, target: str) -> Entry:
+    """What OLM plans for a handover, which begins only where the catalog lists its target."""
+    listed = (each.versions.get(target) for each in operator.require_catalog().channels.values())
+    return Entry(target, operator.package, next(filter(None, listed), ""))
 
 
 def is_certain(operator: Operator, possible: list[Entry], shown: ShownOffers) -> bool:

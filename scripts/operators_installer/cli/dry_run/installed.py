@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from operators_installer.cli.catalog.bundles import apis_in
 from operators_installer.cli.catalog.entries import EXISTING, Entry
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.decision.namespace import Namespace
 from operators_installer.kube.fields import embedded
 from operators_installer.olm import parse
 from operators_installer.olm.model import Csv
+from operators_installer.olm.properties import apis_in
 from operators_installer.olm.versions import version_in_name
 
 _RUNNING = parse.csv({"status": {"phase": "Succeeded"}})

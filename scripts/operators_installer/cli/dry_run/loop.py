@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     snapshot: Snapshot
     states: dict[str, State]
     hops: dict[str, list[Entry]]
-    repairs: dict[str, list[Reason]]  # those that the namespace needs as it is, and any removal
+    repairs: dict[str, list[Reason]]  # those that the namespace needs as it is, and any handover
     guesses: dict[str, Guess]
 
 
@@ -47,6 +47,7 @@ class _Sync:
         self._now, self._olm_at = 0.0, math.inf
         self._hops: dict[str, dict[str, Entry]] = defaultdict(dict)
         self._repairs: dict[str, dict[Reason, None]] = defaultdict(dict)
+        self._has_begun_a_handover = False
         self._schedule = Schedule()
         self._proposed_for: tuple[Namespace, dict[str, State]] | None = None
         # As the chart renders it, an Automatic operator has no `csv`, and no approver of its own accord.
@@ -102,7 +103,9 @@ class _Sync:
         for each in batch:
             reason = each.cause.pace.reason
             # Every upgrade has its plan made afresh, so that is no news.
-            if (is_as_found and each.cause is not Cause.PLAN_IS_OLD) or reason is Reason.CSV_REMOVED:
+            is_repair = is_as_found and each.cause is not Cause.PLAN_IS_OLD and not self._has_begun_a_handover
+            self._has_begun_a_handover |= reason is Reason.HANDOVER_BEGUN
+            if is_repair or reason in (Reason.HANDOVER_BEGUN, Reason.CSV_REMOVED):
                 self._repairs[each.subscription][reason] = None
             snapshot = applied(snapshot, each.action)
             self._schedule.note_made(each, self._now)

@@ -58,6 +58,8 @@ class Offers:
 
     def _guess(self, operator: Operator) -> Entry | None:
         pin, installed, shown = operator.pin, operator.installed, self._start.shown
+        if operator.handover and operator.hidden_csvs:
+            return guess.target_of(operator, operator.handover.target)
         possible = guess.possible_offers(operator, shown or {})
         by_name = {each.name: each for each in possible}
         offer = by_name.get(pin.csv) or next(iter(possible), None) if pin.manual else [None, *possible][-1]
@@ -77,7 +79,7 @@ class Offers:
     def _resolve(self, namespace: Namespace, seen: list[Operator], guessed: dict[str, Entry]) -> list[Entry]:
         """The guessed offers count as installed."""
         reachable = self._start.reachable
-        csvs = [self._entry_of(namespace, each) for each in namespace.csvs]
+        csvs = [self._entry_of(namespace, each) for each in namespace.csvs if not each.hidden]
         csvs = [*(each for each in csvs if each.package not in guessed), *map(as_installed, guessed.values())]
         guards = [Entry(each.guard.name, "", "", each.guard.requires) for each in seen if each.guard]
         requests = list(map(self._request, seen))[:: -1 if self._luck is Luck.CONTRARY else 1]
@@ -86,6 +88,8 @@ class Offers:
 
     def _request(self, operator: Operator) -> resolver.Request:
         subscription, installed = operator.subscription, operator.installed
+        if operator.handover and operator.hidden_csvs:
+            subscription = operator.handover.subscription._replace(installed_csv="")
         has_arrived = installed and installed.name == operator.pin.csv
         return resolver.Request(
             subscription.name,

@@ -22,8 +22,11 @@ def settled(
 ) -> tuple[Snapshot, list[Entry]]:
     """The namespace once all that is under way has ended, and the bundles that were installed for it."""
     csvs, arrived = {each.name: each for each in snapshot.csvs if not each.deleting}, []
+    returned_to = {each.starting_csv for each in snapshot.handovers}
     for planned in (csv for plan in snapshot.plans if plan.in_flight for csv in plan.csvs):
-        if planned.name not in csvs:
+        if planned.name in csvs and planned.name in returned_to:
+            arrived.append(offers.entry_for(planned))
+        elif planned.name not in csvs:
             arrived.append(offers.entry_for(planned))
             csvs[planned.name] = running_csv(arrived[-1])
         if planned.is_new_dependency and all(
@@ -31,7 +34,7 @@ def settled(
         ):
             snapshot = snapshots.with_subscription(snapshot, _subscription_to(offers.entry_for(planned)))
     started = [_started(each, install_modes) for each in csvs.values()]
-    present = csvs.keys() - {each.replaces for each in started if each.running}
+    present = csvs.keys() - {each.replaces for each in started if each.running and not each.hidden}
 
     def recorded(each: Subscription) -> Subscription:
         return snapshots.at_rest_on(each, each.current_csv) if each.current_csv in present else each
@@ -66,20 +69,21 @@ def resolved(namespace: Namespace, offers: Offers) -> Snapshot:
         )
 
     snapshot = snapshots.with_each_subscription(snapshot, answered)
-    is_news = any(each.plan == name for each in snapshot.subscriptions)
+    is_news = any(each.plan == name for each in (*snapshot.subscriptions, *snapshot.handovers))
     has_only_dependencies = plan and not any(map(namespace.subscribers, offered))
     if not (is_news or has_only_dependencies):
         return snapshot
     csvs = tuple(_planned(each, is_new_dependency=not namespace.subscribers(each.package)) for each in plan)
     approved = namespace.approves_itself
     phase = "Installing" if approved else "RequiresApproval"
-    new = Plan(name, name, "", generation, AFTER_THE_SYNC, approved, phase, "", csvs, foreseen=True)
+    owners = frozenset(each.uid for each in snapshot.handovers)
+    new = Plan(name, name, "", generation, AFTER_THE_SYNC, approved, phase, "", csvs, owners, foreseen=True)
     return snapshot._replace(plans=(new, *namespace.plans[: _KEPT_PLANS - 1]))
 
 
 def _may_resolve(namespace: Namespace) -> bool:
     """False also while a failure that the cluster has shown stands: the offers may not know its cause."""
-    subscriptions = namespace.subscriptions
+    subscriptions = [*namespace.subscriptions, *namespace.snapshot.handovers]
     is_waiting = bool(subscriptions) and all(
         each.state == "UpgradePending" and each.plan for each in subscriptions
     )
@@ -88,7 +92,9 @@ def _may_resolve(namespace: Namespace) -> bool:
         for each in subscriptions
     )
     is_stopped = diagnose.group_problem(namespace.groups_if_read) or diagnose.namespace_wedged(namespace)
-    return not (is_waiting or has_failed or is_stopped)
+    # Until it is hidden, a CSV and its handover's target contend for the package.
+    is_contended = any(each.handover and not each.hidden_csvs for each in namespace.in_handover)
+    return not (is_waiting or has_failed or is_stopped or is_contended)
 
 
 def _started(csv: Csv, install_modes: frozenset[str]) -> Csv:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from operators_installer.cli.catalog.entries import Entry, Requirement
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.cli.dry_run.resolver import Bundles
+from operators_installer.olm.properties import Requirement
 
 
 class Reachable:

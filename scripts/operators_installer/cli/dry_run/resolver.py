@@ -8,7 +8,7 @@ from contextlib import suppress
 from random import Random
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import EXISTING, Chain, Entry, Requirement, candidates
+from operators_installer.cli.catalog.entries import EXISTING, Chain, Entry, candidates
 from operators_installer.cli.dry_run.solver import (
     AtMostOne,
     Constraint,
@@ -17,6 +17,7 @@ from operators_installer.cli.dry_run.solver import (
     Unsatisfiable,
     solve,
 )
+from operators_installer.olm.properties import Requirement
 
 Source = tuple[str, str]  # a CatalogSource's name and namespace
 

@@ -40,8 +40,8 @@ class Route(NamedTuple):
 
     @property
     def is_afresh(self) -> bool:
-        """True if the last hop is no upgrade of OLM's: a downgrade or a reinstall."""
-        return Reason.CSV_REMOVED in self.repairs
+        """True if the last hop is no upgrade of OLM's, but a handover."""
+        return Reason.HANDOVER_BEGUN in self.repairs and not self.refusal
 
     @property
     def length_warning(self) -> str:
@@ -55,7 +55,7 @@ class Route(NamedTuple):
     def __str__(self) -> str:
         stops = [self.start, *self.hops] if self.start else self.hops
         text = " -> ".join(each.full_version or each.name for each in stops)
-        return text + (" (installed afresh)" if self.is_afresh and self.hops else "")
+        return text + (" (by a handover)" if self.is_afresh and self.hops else "")
 
 
 class DryRun(NamedTuple):

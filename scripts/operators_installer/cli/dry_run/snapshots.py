@@ -84,7 +84,10 @@ def with_subscription(snapshot: Snapshot, new: Subscription) -> Snapshot:
 
 
 def with_each_subscription(snapshot: Snapshot, change: Callable[[Subscription], Subscription]) -> Snapshot:
-    return snapshot._replace(subscriptions=tuple(map(change, snapshot.subscriptions)))
+    return snapshot._replace(
+        subscriptions=tuple(map(change, snapshot.subscriptions)),
+        handovers=tuple(map(change, snapshot.handovers)),
+    )
 
 
 def with_csv(snapshot: Snapshot, new: Csv) -> Snapshot:

@@ -52,7 +52,12 @@ def split(start: Start) -> list[Start]:
     is_at_rest = not any(each.pending or each.in_flight for each in snapshot.plans) and not any(
         each.complaint(RESOLUTION_FAILED) for each in snapshot.subscriptions
     )
-    if len(pins) < 2 or not is_at_rest or not all(each.hold for each in (*pins, *snapshot.pins)):
+    if (
+        len(pins) < 2
+        or snapshot.handovers
+        or not is_at_rest
+        or not all(each.hold for each in (*pins, *snapshot.pins))
+    ):
         return [start]
     packages = {
         *(each.package for each in snapshot.subscriptions),

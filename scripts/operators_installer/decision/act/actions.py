@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from operators_installer.decision import guard
-from operators_installer.decision.act import repairs
+from operators_installer.decision.act import handover, repairs
 from operators_installer.decision.act.guards import guard_actions
 from operators_installer.decision.act.proposal import Proposal
-from operators_installer.decision.assess import dead_ends, diagnose, reinstall
+from operators_installer.decision.assess import dead_ends, diagnose
 from operators_installer.decision.assess.planning import content
-from operators_installer.decision.gate import Judgement, Move, judge_pending_plans, moved_by
+from operators_installer.decision.gate import (
+    Judgement,
+    Move,
+    judge_handover_plan,
+    judge_pending_plans,
+    moved_by,
+)
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.pacing import Cause
-from operators_installer.decision.phases import Phase, Stage, State
+from operators_installer.decision.phases import Phase, Stage, State, refused
+from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
-from operators_installer.olm.writes import Approve, Declare, RemoveCsvs
+from operators_installer.olm.writes import Approve, Declare
 
 
 def next_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Proposal]:
@@ -39,36 +46,28 @@ def next_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Prop
             )
         check = repairs.recheck(ours) if state.phase.stage in (Stage.DEAD_END, Stage.CONFLICT) else None
         proposals += filter(None, (proposal, check))
-    return _one_removal_first(namespace, sorted(proposals, key=lambda each: list(Cause).index(each.cause)))
+    return sorted(proposals, key=lambda each: list(Cause).index(each.cause))
+
+
+def undo_actions(namespace: Namespace, subscriptions: Collection[str]) -> list[Proposal]:
+    """What is next in undoing the open handovers of these operators, for a pod that is on its way out."""
+    undone = [each for each in namespace.in_handover if each.name in subscriptions and each.may_hand_over]
+    states = {each.name: refused(Reason.HANDOVER_UNDONE, "") for each in undone}
+    return [each for each in next_actions(namespace, states) if each.subscription in states]
 
 
 def _own_action(ours: Operator, state: State) -> Proposal | None:
     """The action that its phase calls for, guards and neighbours aside."""
+    if ours.has_open_handover and state.phase.stage is not Stage.HANDOVER:
+        return handover.undo(ours) if ours.may_hand_over else None
     propose = _BY_PHASE[state.phase]
     return propose(ours, state) if propose and not ours.differences else None
-
-
-def _one_removal_first(namespace: Namespace, proposals: list[Proposal]) -> list[Proposal]:
-    """The proposals with one held removal: a pin that fails to install keeps all removed operators down.
-
-    Those without a guard go together: the first one back would be offered an upgrade, and block the rest.
-    """
-    removed = [
-        namespace.operators[each.subscription] for each in proposals if isinstance(each.action, RemoveCsvs)
-    ]
-    first = next((each for each in removed if each.pin.hold), None)
-    later = {each.name for each in removed if first and each is not first and each.csvs[0].running}
-    return [
-        each for each in proposals if not (isinstance(each.action, RemoveCsvs) and each.subscription in later)
-    ]
 
 
 def _delayed_for_neighbours(
     namespace: Namespace, approval: Proposal, moved: set[str], states: Mapping[str, State]
 ) -> Proposal:
     """The approval, delayed if the plan lacks others: one installed early can block the rest."""
-    if _would_strand_a_removed_operator(namespace, moved):
-        return approval._replace(cause=Cause.PLAN_LACKS_THE_REMOVED)
     # A foreign Subscription may appear only once this plan has installed its owner.
     not_expected = moved | {
         name for name, pin in namespace.pins.items() if pin.foreign and name not in namespace.operators
@@ -81,19 +80,6 @@ def _delayed_for_neighbours(
     )
     may_wait = is_partial and moved and approval.cause is Cause.PLAN_IS_GOOD
     return approval._replace(cause=Cause.PLAN_LACKS_OTHERS) if may_wait else approval
-
-
-def _would_strand_a_removed_operator(namespace: Namespace, moved: set[str]) -> bool:
-    """True if a removed operator might get no plan after this one.
-
-    OLM makes none during an upgrade, which may never end.
-    And an operator without a guard is offered an upgrade once it is installed, which blocks later plans.
-    """
-    going_first = (namespace.operators[name] for name in moved)
-    others = (each for each in namespace.operators.values() if each.name not in moved)
-    return any(each.installed or not each.pin.hold for each in going_first) and any(
-        each.was_removed and not each.in_flight and all(csv.deleting for csv in each.csvs) for each in others
-    )
 
 
 def _record_pin(ours: Operator) -> Proposal | None:
@@ -115,11 +101,24 @@ def _judgement(ours: Operator, state: State) -> Judgement:
 
 
 def _approval(ours: Operator, judgement: Judgement) -> Proposal:
-    cause = Cause.PLAN_IS_UNCONFIRMED if judgement.unconfirmed else Cause.PLAN_IS_GOOD
-    message = f"Approved InstallPlan {judgement.plan.name}, which installs {content(judgement)}."
     moved = (ours, *(each for each, _ in moved_by(ours.namespace, judgement.plan)))
+    cause = Cause.PLAN_IS_GOOD
+    if any(each.may_leave_a_broken_csv and not each.handover for each in moved):
+        cause = Cause.PLAN_LEAVES_A_BROKEN_CSV
+    elif judgement.unconfirmed:
+        cause = Cause.PLAN_IS_UNCONFIRMED
+    elif judgement.move is Move.HANDOVER:
+        cause = Cause.PLAN_HAS_ITS_EDGE
     pins = sorted({each.pin.csv for each in moved if each.is_of_this_release and each.pin.manual})
-    return Proposal(cause, ours.name, Approve(judgement.plan, tuple(pins)), message, wakes=False)
+    origins = tuple(each.handover.origin for each in ours.namespace.in_handover if each.handover)
+    message = f"Approved InstallPlan {judgement.plan.name}, which installs {content(judgement)}."
+    action = Approve(judgement.plan, tuple(pins), origins=origins)
+    return Proposal(cause, ours.name, action, message, wakes=False)
+
+
+def _approve_handover(ours: Operator, state: State) -> Proposal | None:
+    judgement = judge_handover_plan(ours)
+    return _approval(ours, judgement) if judgement else None
 
 
 def _replace_stale_plan(ours: Operator, state: State) -> Proposal | None:
@@ -169,35 +168,12 @@ def _ask_for_a_plan(ours: Operator, state: State) -> Proposal | None:
     return repairs.wake(ours, Cause.OLM_MISSED_THE_GUARD if ours.is_lifted else Cause.OLM_IS_QUIET)
 
 
-def _remove_operator(ours: Operator, state: State) -> Proposal:
-    # Newest first: an upgrade that the old version holds back would start if that one went first.
-    to_delete = [
-        csv for csv in ours.csvs if not csv.deleting and not (csv.name == ours.pin.csv and csv.running)
-    ]
-    message = f"Deleting {', '.join(csv.name for csv in to_delete)}. Its CRDs and custom resources stay."
-    notes: dict[str, str | None] = {}
-    cause = Cause.CSV_CANNOT_RUN
-    if state.phase is Phase.TO_DOWNGRADE:
-        notes, cause = {names.DOWNGRADED_FROM: ours.csvs[0].name}, Cause.CSV_IS_TOO_NEW
-    elif state.phase is Phase.TO_REINSTALL:
-        notes, cause = {names.REINSTALLED_FROM: ours.csvs[0].name}, Cause.NO_UPGRADE_EXISTS
-        skipped = (
-            ", ".join(reinstall.listed_between(ours, ours.installed_version, ours.pin_version()))
-            or "no version that the channel lists"
-        )
-        message += (
-            f" OLM has no upgrade to {ours.pin.csv}, so that is installed afresh, passing over {skipped}."
-        )
-    new_notes = {
-        key: value for key, value in notes.items() if ours.subscription.annotations.get(key) != value
-    }
-    return Proposal(
-        cause, ours.name, RemoveCsvs(ours.subscription, tuple(to_delete), new_notes), message, wakes=False
-    )
-
-
 def _after_approval(ours: Operator, state: State) -> Proposal | None:
-    return (_clear_old_offers(ours) if ours.pin.hold else None) or _approve_own_plan(ours)
+    return (
+        handover.clear_up(ours)
+        or (_clear_old_offers(ours) if ours.pin.hold else None)
+        or _approve_own_plan(ours)
+    )
 
 
 def _clear_old_offers(ours: Operator) -> Proposal | None:
@@ -247,12 +223,17 @@ _BY_PHASE: dict[Phase, Callable[[Operator, State], Proposal | None] | None] = {
     Phase.MISDIRECTED: _reset_status,
     Phase.UNRECORDED: _adopt,
     Phase.ORPHANED: _adopt,
-    Phase.TO_DOWNGRADE: _remove_operator,
-    Phase.TO_RESTORE: _remove_operator,
-    Phase.TO_REINSTALL: _remove_operator,
+    Phase.INSTALLING_STEP: lambda ours, _: handover.clear_up(ours),
+    **dict.fromkeys((Phase.TO_DOWNGRADE, Phase.TO_GO_BACK, Phase.TO_REINSTALL), handover.begin),
+    **dict.fromkeys((Phase.HANDOVER_ASKING, Phase.HANDOVER_BLOCKED), handover.ask),
+    Phase.HANDOVER_PLANNED: handover.prepare,
+    Phase.HANDOVER_READY: _approve_handover,
+    Phase.HANDOVER_APPROVED: handover.finish,
+    Phase.IN_A_CIRCLE: lambda ours, _: handover.clear_edge(ours),
+    **dict.fromkeys((Phase.HANDOVER_UNSEEN, Phase.HANDOVER_OUTDATED, Phase.HANDOVER_STRANDED)),
     **dict.fromkeys((Phase.NO_SUBSCRIPTION, Phase.AWAITING_UPDATE, Phase.DIFFERS, Phase.UNSEEN)),
     **dict.fromkeys((Phase.AWAITING_OWNER, Phase.AWAITING_GUARD, Phase.AWAITING_NEIGHBOUR)),
-    **dict.fromkeys((Phase.INSTALLING_STEP, Phase.UNGUARDED, Phase.UNPINNED, Phase.UNADOPTABLE)),
+    **dict.fromkeys((Phase.AWAITING_HANDOVER, Phase.UNGUARDED, Phase.UNPINNED, Phase.UNADOPTABLE)),
     **dict.fromkeys((Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.REINSTALL_BLOCKED)),
     **dict.fromkeys((Phase.STUCK, Phase.REFUSED, Phase.LOCKED_OUT, Phase.SUPERSEDED)),
 }

@@ -10,7 +10,7 @@ from operators_installer.decision.assess import diagnose, foreign
 from operators_installer.decision.gate import judge_pending_plans
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.pacing import Cause
-from operators_installer.decision.phases import Phase, State
+from operators_installer.decision.phases import GuardRule, Phase, State
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
 from operators_installer.olm.model import Guard, Subscription
@@ -69,10 +69,13 @@ def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal |
         return _remove_bound(ours, Cause.BOUND_IS_LEFT_OVER)
     if not ours.pin.hold:
         return _remove(ours, "`holdAtPin` is off") or _announce_removal(ours)
+    if state.phase.guard is GuardRule.ABSENT:
+        return _remove(ours, "it could keep OLM from planning the handover") or _announce_removal(ours)
     chooses = foreign.guard_chooses_first_version(ours) and state.phase is not Phase.REFUSED
     if not (guard.can_be_satisfied(ours) or state.phase is Phase.APPROVABLE or chooses):
         return _remove(ours, "it could keep OLM from planning the install") or _announce_removal(ours)
-    if is_in_the_way:
+    # A neighbour's handover goes first, in a plan that need not wait for this one's.
+    if is_in_the_way or (ours.namespace.in_handover and ours.installed and not ours.handover):
         return _set(ours, guard.at_rest(guard.present_version(ours)))
     return _set(ours, guard.wanted_bounds(ours, state.phase))
 
@@ -80,7 +83,7 @@ def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal |
 def _for_neighbour(other: Operator) -> Proposal | None:
     """The guard for an operator of another wave or release, which would else be in every plan of ours."""
     is_held = other.pin.hold and other.pin.csv and other.pin.manual and not other.subscription.deleting
-    if not is_held or (other.guard and other.guard.deleting):
+    if not is_held or other.handover or (other.guard and other.guard.deleting):
         return None
     if marks := other.guard_marks:
         if other.is_of_this_release and other in diagnose.blamed_guards(other):

@@ -67,9 +67,7 @@ def csvs_of_the_release(ours: Operator, release: str) -> set[str]:
 def at_uninstall(namespace: Namespace, package: str, uid: str, csv_names: Collection[str]) -> Removal:
     """The Subscription with this UID, and those of the CSVs that no other Subscription has."""
     subscriptions = namespace.snapshot.subscriptions
-    ours = [
-        each for each in subscriptions if each.uid == uid or (each.package == package and is_handover(each))
-    ]
+    ours = [each for each in subscriptions if each.uid == uid]
     staying = {each.installed_csv for each in subscriptions if not (each.deleting or each in ours)}
     for _ in namespace.csvs_of(package):  # a CSV that is being replaced keeps its successor
         staying |= {csv.name for csv in namespace.csvs if csv.replaces and csv.replaces in staying}
@@ -113,7 +111,7 @@ def _of_one_absent(namespace: Namespace, pin: Pin, is_ours: Callable[[Subscripti
     subscriptions = [each for each in namespace.snapshot.subscriptions if each.package == package]
     ours = [each for each in subscriptions if each.name == package and is_ours(each)]
     for each in subscriptions:
-        if not (each in ours or each.deleting or is_handover(each) or names.GENERATED_BY in each.annotations):
+        if not (each in ours or each.deleting or names.GENERATED_BY in each.annotations):
             message = (
                 f"{package} stays, as Subscription {each.name} is not this release's. "
                 "To remove the operator, delete that and run the Jobs again."
@@ -129,7 +127,7 @@ def _unlisted_subscription(removal: Removal, pins: Sequence[Pin]) -> str:
     """Why a Subscription that OLM has made is in the way: only a child's Job may delete one of any name."""
     children = {pin.subscription for pin in pins if pin.foreign}
     for each in removal.subscriptions:
-        if not (each.name == each.package or each.package in children or each.deleting or is_handover(each)):
+        if not (each.name == each.package or each.package in children or each.deleting):
             return (
                 f"{each.package} stays, as it has Subscription {each.name}, which OLM made for a dependency. "
                 "To remove both, set `createSubscription: false` on the operator."
@@ -159,10 +157,6 @@ def _concerns(requirement: Requirement, csv: Provider) -> bool:
     return (
         requirement.terms[0] == csv.package if requirement.kind == "package" else requirement.is_met_by(csv)
     )
-
-
-def is_handover(subscription: Subscription) -> bool:
-    return names.HANDOVER_FROM in subscription.annotations
 
 
 def next_to_go(removals: Collection[Removal]) -> Sequence[Csv | Subscription]:

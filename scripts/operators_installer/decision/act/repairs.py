@@ -75,8 +75,9 @@ def adopt(ours: Operator, csv_name: str, cause: Cause) -> Proposal | None:
 
 
 def reset(ours: Operator, cause: Cause) -> Proposal | None:
-    installed = ours.installed.name if ours.installed else None
+    return reset_to(ours, ours.installed.name if ours.installed else "", cause) if ours.may_replan else None
+
+
+def reset_to(ours: Operator, installed: str, cause: Cause) -> Proposal:
     message = f"Reset the Subscription's status to what is installed: {installed or 'nothing'}."
-    return (
-        Proposal(cause, ours.name, Reset(ours.subscription, installed), message) if ours.may_replan else None
-    )
+    return Proposal(cause, ours.name, Reset(ours.subscription, installed or None), message)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from operators_installer.decision.act.teams import Teams
 from operators_installer.decision.pacing import YIELD_AFTER
 from operators_installer.decision.phases import Phase, Stage, State
 from operators_installer.decision.reasons import Reason
@@ -40,13 +41,18 @@ class Turns:
         self._running: set[str] = set()
         self._yielding: set[str] = set()
         self._have_yielded: dict[str, State] = {}  # with the state that each was in
+        self._teams = Teams()
 
     def apply(self, states: Mapping[str, State], running: set[str], now: float) -> dict[str, State]:
         """The states to act on. `running` has the names of the CSVs that run."""
         if not running <= self._running:
             self._yielding, self._have_yielded = set(), {}
+            self._teams.note_progress()
         self._running |= running
-        moving = {each.name for each in self._operators if not each.gave_up and _may_move(states[each.name])}
+        open_states = {each.name: states[each.name] for each in self._operators if not each.gave_up}
+        moving = {name for name, state in open_states.items() if _may_move(state)}
+        states = {**states, **self._teams.apply(open_states, moving, now)}
+        moving -= self._teams.aside
         for each in self._candidates():
             if now >= each.since + YIELD_AFTER and moving - self._yielding - {each.name}:
                 self._yielding.add(each.name)
@@ -57,11 +63,12 @@ class Turns:
 
     def cause_of(self, operator: Tracked) -> State:
         """The state to end in: that it has let the others go first is not why it is stuck."""
-        state = operator.state
+        state = self._teams.cause_of(operator.name, operator.state)
         return self._have_yielded.get(operator.name, state) if state is _YIELDING else state
 
     def next_due(self, now: float) -> list[float]:
-        return [each.since + YIELD_AFTER for each in self._candidates() if each.since + YIELD_AFTER > now]
+        timers = [self._teams.next_due, *(each.since + YIELD_AFTER for each in self._candidates())]
+        return [each for each in timers if each > now]
 
     def _state_of(self, operator: Tracked, state: State) -> State:
         if operator.gave_up:

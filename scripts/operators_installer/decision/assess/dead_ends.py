@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from operators_installer.decision import guard
-from operators_installer.decision.assess import diagnose, reinstall
+from operators_installer.decision.assess import diagnose, handover_start
 from operators_installer.decision.gate import why_stale
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.phases import Phase, State
@@ -63,7 +63,7 @@ def cannot_upgrade(ours: Operator, cause: str, offer: str) -> str:
 
 def _advice_without_an_offer(ours: Operator) -> str:
     """What to do when OLM names no offer, as no bundle that it could upgrade to is in the guard's range."""
-    channel, later = ours.channel(), reinstall.listed_between(ours, ours.pin_version(), None)
+    channel, later = ours.channel(), handover_start.listed_between(ours, ours.pin_version(), None)
     elsewhere = "go through a channel or catalog that has an upgrade from there"
     if ours.subscription.name in ours.failure.subscriptions or not (channel and later and ours.pin.hold):
         return elsewhere
@@ -77,7 +77,7 @@ def _advice_without_an_offer(ours: Operator) -> str:
 
 def reinstall_advice(ours: Operator) -> str:
     keys = "`allowReinstall`" if ours.pin.hold else "`holdAtPin` and `allowReinstall`"
-    return f"set {keys} to install the pin afresh"
+    return f"set {keys} to go there by a handover"
 
 
 def _under_a_guard(ours: Operator) -> State:
@@ -90,7 +90,7 @@ def _under_a_guard(ours: Operator) -> State:
         )
         return State(Phase.CONFLICT, Reason.NO_UPGRADE_PATH, message, version_range)
     if ours.pin.allow_reinstall:
-        return reinstall.assess_way_up(ours, version_range)
+        return handover_start.assess_way_up(ours, version_range)
     cause = f"no upgrade from there lies in the range {version_range}"
     message = cannot_upgrade(ours, cause, _nearest_offer(ours))
     return State(Phase.NO_PATH, Reason.NO_UPGRADE_PATH, message, version_range)

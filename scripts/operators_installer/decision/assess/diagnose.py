@@ -17,7 +17,7 @@ from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
-from operators_installer.olm.model import Csv, Group, Plan
+from operators_installer.olm.model import Csv, Group, Plan, Subscription
 
 # Those who write a Subscription on behalf of the values.
 _DEPLOYERS = ("helm", "argocd", "kubectl-client-side-apply", "kustomize")
@@ -83,9 +83,16 @@ def csv_not_running(csv: Csv) -> State:
         }
         return State(Phase.INSTALLING_STEP, Reason.INSTALLING, state + hint.get(csv.reason, ""), csv.name)
     reason, fix = CSV_ADVICE.get(olm_reason, (Reason.CSV_FAILED, ""))
-    advice_to_go_back = "To leave this version, pin the previous one with `allowDowngrade`."
-    message = " ".join(filter(None, (state, fix, advice_to_go_back if reason is Reason.CSV_FAILED else "")))
+    message = " ".join(filter(None, (state, fix)))
     return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
+
+
+def advice_to_start_over(ours: Operator, csv: Csv) -> str:
+    """What has OLM install this CSV again. Deleting a successor would take the old one's objects along."""
+    if ours.csv_named(csv.replaces):
+        return f"pin {csv.replaces} with `allowDowngrade`, and then this version again"
+    needs = "" if ours.may_replan else " with `selfRepair` on"
+    return f"delete CSV {csv.name} and run the Jobs again{needs}"
 
 
 def name_is_taken(ours: Operator, csv_name: str) -> State | None:
@@ -253,15 +260,21 @@ def failure_is_over(ours: Operator) -> bool:
     of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
     gone = ours.failure.unsatisfiable - {each.name for each in namespace.subscriptions}
     recorded = ours.failure.unreferenced & {each.installed_csv for each in namespace.subscriptions}
+    gone |= _handovers_named(ours) - namespace.handovers.keys()
     return bool(gone or of_guards - guards or recorded - {csv.replaces for csv in namespace.csvs}) or any(
         csv.replaces not in present for csv in being_replaced(ours)
     )
 
 
+def _handovers_named(ours: Operator) -> set[str]:
+    named = {each for each in ours.failure.subscriptions if each.endswith(names.HANDOVER_SUFFIX)}
+    return named - {each.name for each in ours.namespace.subscriptions}
+
+
 def failure_will_pass(ours: Operator) -> bool:
     replacing = being_replaced(ours)
     is_upgrading = bool(replacing) and not any(csv_not_running(csv).is_problem for csv in replacing)
-    return is_upgrading or failure_is_over(ours)
+    return is_upgrading or bool(_handovers_named(ours)) or failure_is_over(ours)
 
 
 def quoted_failure(ours: Operator) -> str:
@@ -296,11 +309,15 @@ def _resolution_fix(ours: Operator) -> str:
     return next((fix for phrase, fix in RESOLUTION_ADVICE if phrase in ours.failure.gist()), "")
 
 
-def olm_failure(ours: Operator) -> State | None:
-    words = ours.subscription.complaint("BundleUnpackFailed")
+def unpack_failure(subscription: Subscription) -> State | None:
+    words = subscription.complaint("BundleUnpackFailed")
     fix = next((f" {fix}" for phrase, fix in UNPACK_ADVICE if phrase in words), "")
-    no_plan = stuck(Reason.UNPACK_FAILED, f"OLM cannot turn a bundle into a plan.{olm_says(words)}{fix}")
-    return resolution_failure(ours) or (no_plan if words else None)
+    message = f"OLM cannot turn a bundle into a plan.{olm_says(words)}{fix}"
+    return stuck(Reason.UNPACK_FAILED, message) if words else None
+
+
+def olm_failure(ours: Operator) -> State | None:
+    return resolution_failure(ours) or unpack_failure(ours.subscription)
 
 
 def _nearest(wanted: str, known: Iterable[str]) -> str:

@@ -21,6 +21,8 @@ def drift_in(namespace: Namespace, subscription: str, state: State) -> State | N
     elif state.phase is Phase.TO_DOWNGRADE:
         message = "That is newer than the pin. With `allowDowngrade`, the next sync goes back to the pin."
         state = refused(Reason.VERSION_MISMATCH, message)
+    elif state.phase is Phase.TO_GO_BACK:
+        state = stuck(Reason.CSV_FAILED, "It does not run. The next sync goes back from it.")
     elif state.phase is Phase.INSTALLING_PIN and state.reason in (Reason.INSTALLING, Reason.CSV_FAILED):
         # OLM takes a broken CSV round its phases, and each check would report the next one as news.
         message = "It does not run. Its CSV's status, and the operator's pods, tell why."

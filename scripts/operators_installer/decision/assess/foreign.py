@@ -8,10 +8,6 @@ from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
 
 
-def starts_elsewhere(ours: Operator) -> bool:
-    return ours.pin.foreign and ours.subscription.starting_csv != ours.pin.csv
-
-
 def guard_chooses_first_version(ours: Operator) -> bool:
     """True if a guard can steer the install: with no `startingCSV`, OLM takes the newest that it allows."""
     is_open = ours.pin.foreign and ours.pin.hold and not (ours.installed or ours.subscription.starting_csv)
@@ -63,18 +59,12 @@ def _awaiting_its_owner(ours: Operator, state: State) -> State | None:
     return None
 
 
-def would_not_come_back(ours: Operator) -> str:
-    """Why removing the operator would not leave it at its pin."""
-    if starts_elsewhere(ours):
-        first = ours.subscription.starting_csv or "the channel's head"
+def would_not_stay(ours: Operator) -> str:
+    """Why OLM would take it past its pin again, as soon as a handover had ended."""
+    if ours.pin.foreign and ours.namespace.approves_itself and not ours.pin.hold:
         return (
-            f"OLM would install {first} in its place. "
-            f"Have the owner of Subscription {ours.subscription.name} set `startingCSV` to {ours.pin.csv}."
-        )
-    if ours.pin.foreign and ours.namespace.approves_itself:
-        return (
-            "OLM could upgrade it again before a guard is back. "
-            f"Have the owner of Subscription {ours.subscription.name} make it Manual."
+            "OLM would upgrade it again at once. "
+            f"Set `holdAtPin`, or have the owner of Subscription {ours.subscription.name} make it Manual."
         )
     return ""
 

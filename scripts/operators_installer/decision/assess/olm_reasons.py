@@ -60,7 +60,7 @@ CSV_ADVICE = {
     ),
     "InstallComponentFailedNoRetry": _failed(
         "OLM was forbidden to write one of the operator's objects, and has stopped trying. "
-        "Mend the permission, quota or policy that it names, then delete the CSV and run the Jobs again."
+        "Mend the permission, quota or policy that it names."
     ),
     "InstallCheckFailed": _failed(_NOT_READY),
     "ComponentUnhealthy": _failed(_NOT_READY),

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from operators_installer.decision.assess import dead_ends, diagnose, foreign, reinstall
+from operators_installer.decision.assess import dead_ends, diagnose, foreign, handover_start
 from operators_installer.decision.gate import PERMITTED, Judgement, Move, judge_pending_plans, moved_by
 from operators_installer.decision.namespace import Operator, describe
 from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
+from operators_installer.olm.model import Csv
 
-_PURPOSES: dict[Move | None, str] = {Move.TO_PIN: "the pin", Move.UNPINNED: "which has no pin"}
+_PURPOSES: dict[Move | None, str] = {
+    Move.TO_PIN: "the pin",
+    Move.UNPINNED: "which has no pin",
+    Move.HANDOVER: "the handover's target",
+}
 
 
 def assess_plans(ours: Operator) -> State:
@@ -68,7 +73,7 @@ def _stale(ours: Operator, judgement: Judgement) -> State:
 def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     plan, csv, move = judgement.plan, judgement.csv, judgement.move
     if move in PERMITTED:
-        return _blocked(ours, judgement)
+        return blocked_plan(ours, judgement)
     if move is Move.PIN_NOT_IN_CATALOG and (not_listed := diagnose.not_in_catalog(ours)):
         return not_listed
 
@@ -104,7 +109,7 @@ def _twin_on_offer(ours: Operator, judgement: Judgement, offer: str) -> State:
     """The state when OLM prefers a build of the same version, which no guard can tell from the pin."""
     twin = judgement.csv
     if ours.pin.hold and ours.pin.allow_reinstall:
-        return reinstall.assess_way_up(ours, twin.name)
+        return handover_start.assess_way_up(ours, twin.name)
     if not ours.seems_past_pin(twin):
         return _order_unknown(ours, judgement, offer)
     reason = (
@@ -126,7 +131,7 @@ def _order_unknown(ours: Operator, judgement: Judgement, offer: str) -> State:
     )
 
 
-def _blocked(ours: Operator, judgement: Judgement) -> State:
+def blocked_plan(ours: Operator, judgement: Judgement) -> State:
     name, blockers = judgement.plan.name, judgement.blockers
     moved = "; ".join(each.description for each in blockers)
     blocked = f"{judgement.plan.title} is blocked, because it would also move {moved}."
@@ -138,6 +143,8 @@ def _blocked(ours: Operator, judgement: Judgement) -> State:
         if problem:
             return stuck(Reason.PLAN_BLOCKED, message)
         return State(Phase.AWAITING_NEIGHBOUR, Reason.WAITING_FOR_APPROVAL, message, name)
+    if circle := next((each.circle for each in blockers if each.circle), None):
+        return _in_a_circle(ours, circle, blocked)
     differing = next((each for each in others if each.differences), None)
     if differing:
         return stuck(Reason.PLAN_BLOCKED, f"{blocked} {diagnose.difference(differing)}")
@@ -166,6 +173,17 @@ def _blocked(ours: Operator, judgement: Judgement) -> State:
     )
 
 
+def _in_a_circle(ours: Operator, csv: Csv, blocked: str) -> State:
+    if ours.may_hand_over and csv in ours.csvs:
+        message = f"The approver clears the `replaces` that a handover has left on {csv.name}."
+        return State(Phase.IN_A_CIRCLE, Reason.WAITING_FOR_APPROVAL, message, csv.name)
+    return stuck(
+        Reason.PLAN_BLOCKED,
+        f"{blocked} A handover has left that. Run `kubectl patch clusterserviceversion {csv.name} "
+        f'-n {ours.subscription.namespace} --type merge -p \'{{"spec":{{"replaces":null}}}}\'`.',
+    )
+
+
 def _without_a_plan(ours: Operator) -> State:
     subscription, installed = ours.subscription, ours.installed
     failure = diagnose.olm_failure(ours)
@@ -177,7 +195,7 @@ def _without_a_plan(ours: Operator) -> State:
         or (diagnose.not_in_catalog(ours) if failure or installed else None)
     )
     if problem:
-        return problem._replace(message=problem.message + reinstall.advice_to_go_back(ours))
+        return problem
     if not subscription.state and all(
         each.get("type") == names.CONDITION for each in subscription.conditions
     ):
@@ -199,7 +217,7 @@ def _without_a_plan(ours: Operator) -> State:
 
 def _why_no_plan_yet(ours: Operator, failure: State | None) -> tuple[Reason, str]:
     if failure:
-        return failure.reason, failure.message + reinstall.advice_to_go_back(ours)
+        return failure.reason, failure.message
     if unpacking := ours.subscription.complaint("BundleUnpacking"):
         return Reason.UNPACKING, f"OLM is unpacking a bundle.{olm_says(unpacking)}"
     for csv in diagnose.being_replaced(ours):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision.assess import diagnose, reinstall, rollout
+from operators_installer.decision.assess import diagnose, handover_start, rollout
 from operators_installer.decision.assess.planning import assess_plans
 from operators_installer.decision.namespace import Operator, describe
 from operators_installer.decision.phases import Phase, State, refused, stuck
@@ -18,12 +18,12 @@ def assess_progress(ours: Operator) -> State:
     installed = ours.installed
     if installed is None:
         return _failed_plan(ours) or assess_plans(ours)
-    for check in (_version_conflict, reinstall.assess_way_down, _broken_link, _failed_plan):
+    for check in (_version_conflict, handover_start.assess_way_down, _broken_link, _failed_plan):
         if state := check(ours):
             return state
     if installed.name == ours.pin.csv or not ours.may_be_replaced():
         return _not_running(ours, installed)
-    state = assess_plans(ours)
+    state = handover_start.still_held_back(ours) or assess_plans(ours)
     if state.phase is not Phase.APPROVABLE and installed.running and len(ours.csvs) > 1:
         # Resolution fails while both exist, so OLM's complaints mean nothing yet.
         message = f"{installed.name} runs, and OLM is removing the version before it."
@@ -73,13 +73,21 @@ def _not_running(ours: Operator, csv: Csv) -> State:
         return stuck(
             Reason.CSV_FAILED,
             f"OLM keeps {csv.name} in Replacing, although the CSV that replaced it is gone. "
-            "Set `allowDowngrade` to have it installed afresh, or delete it and run the Jobs again.",
+            "Set `allowDowngrade` to have OLM take it up again.",
         )
     state = diagnose.csv_not_running(csv)
     phase = (
         Phase.INSTALLING_PIN if csv.name == ours.pin.csv and state.phase is not Phase.REFUSED else state.phase
     )
-    return State(phase, state.reason, state.message + reinstall.advice_to_go_back(ours), csv.name)
+    message = state.message
+    if state.phase is Phase.REFUSED:
+        message += f" Then {diagnose.advice_to_start_over(ours, csv)}."
+    # OLM says why it cannot apply a CRD only on the plan, and retries for a minute before that fails.
+    plans = (plan for plan, planned in ours.planned if plan.in_flight and planned.name == csv.name)
+    message += next(map(diagnose.plan_trouble, plans), "")
+    if state.reason is Reason.CSV_FAILED or not ours.is_on_its_route or csv.replaces in ours.handed_over_from:
+        message += handover_start.advice_to_leave(ours, csv)
+    return State(phase, state.reason, message, csv.name)
 
 
 def _unlinked_csv(ours: Operator) -> Csv | None:
@@ -144,10 +152,7 @@ def _failed_plan(ours: Operator) -> State | None:
         return None
     if not existing and (csv.created or superseded):
         return None  # its CSV was removed on purpose, or OLM has planned again
-    to_delete = f"CSV {csv.name}" if existing else "" if ours.may_replan else "the plan"
-    needs = " with `selfRepair` on" if existing and not ours.may_replan else ""
-    fix = f"delete {to_delete} and run the Jobs again{needs}" if to_delete else "run the Jobs again"
+    fix = "run the Jobs again" if ours.may_replan else "delete the plan and run the Jobs again"
+    fix = diagnose.advice_to_start_over(ours, existing) if existing else fix
     message = f"InstallPlan {plan.name} failed.{diagnose.plan_trouble(plan)} Once that is mended, {fix}."
-    return State(
-        Phase.FAILED_PLAN, Reason.PLAN_FAILED, message + reinstall.advice_to_go_back(ours), plan.name
-    )
+    return State(Phase.FAILED_PLAN, Reason.PLAN_FAILED, message, plan.name)

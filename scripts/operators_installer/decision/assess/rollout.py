@@ -59,7 +59,7 @@ def _unfinished_plan(ours: Operator, csv: Csv) -> State | None:
     message += diagnose.plan_trouble(plan)
     if plan.in_flight:
         return State(Phase.INSTALLING_PIN, Reason.PLAN_APPROVED, message, plan.name)
-    message += f" Once that is mended, delete CSV {csv.name} and run the Jobs again."
+    message += f" Once that is mended, {diagnose.advice_to_start_over(ours, csv)}."
     if gate.may_be_deleted(ours.namespace, plan):
         message += " If you have applied the rest by hand, delete the InstallPlan instead."
     return State(Phase.FAILED_PLAN, Reason.PLAN_FAILED, message, plan.name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from operators_installer.decision import guard
 from operators_installer.decision.assess import automatic, diagnose, foreign
+from operators_installer.decision.assess.handover import assess_handover, behind_a_handover
 from operators_installer.decision.assess.planning import pin_version_unknown
 from operators_installer.decision.assess.progress import assess_progress
 from operators_installer.decision.assess.warnings import warnings_for
@@ -32,9 +33,11 @@ def assess_in(namespace: Namespace, subscription: str) -> State:
         return State(Phase.NO_SUBSCRIPTION, Reason.WAITING_FOR_SUBSCRIPTION, message)
     if ours.differences:
         return State(Phase.DIFFERS, Reason.PIN_CHANGED, diagnose.difference(ours))
+    if in_handover := assess_handover(ours):
+        return in_handover
     if not ours.pin.manual:
-        return automatic.assess_automatic(ours)
-    state = _with_guard(ours, foreign.reassess(ours, assess_progress(ours)))
+        return behind_a_handover(ours, automatic.assess_automatic(ours))
+    state = behind_a_handover(ours, _with_guard(ours, foreign.reassess(ours, assess_progress(ours))))
     return state._replace(warnings=warnings_for(ours, state))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from operators_installer.decision.act.actions import undo_actions
 from operators_installer.decision.act.guards import rest
 from operators_installer.decision.act.proposal import Key, Proposal
 from operators_installer.decision.act.schedule import Schedule
@@ -15,8 +16,11 @@ from operators_installer.job.observer import Observer
 from operators_installer.job.sync.task import PodContext
 from operators_installer.kube.api import Api, ApiError
 from operators_installer.kube.resources import Write
-from operators_installer.olm.model import Guard
-from operators_installer.olm.writes import Action, Approve, RemoveCsvs, RestGuard, SetGuard, Wake
+from operators_installer.olm.handover import Begin, End
+from operators_installer.olm.model import Guard, Snapshot
+from operators_installer.olm.writes import Action, Approve, RestGuard, SetGuard, Wake
+
+_MOST_UNDO_ROUNDS = 30
 
 
 def _is_lost_race(error: ApiError) -> bool:
@@ -51,6 +55,11 @@ class Driver:
         self._backoffs: dict[Key, Backoff] = {}
         # Kept until the guard is seen at rest, as a write may have landed without our hearing of it.
         self._lifts: dict[str, Guard] = {}
+        self._has_begun_a_handover = False  # likewise
+
+    @property
+    def may_have_to_undo(self) -> bool:
+        return self._has_begun_a_handover or bool(self._observer.snapshot().handovers)
 
     def propose(self, proposals: list[Proposal]) -> None:
         self._schedule.propose(proposals, self._clock.now())
@@ -75,8 +84,39 @@ class Driver:
                 self._wake(self._observer.write, waking[0].subscription)
         finally:
             for each in made:
-                if not isinstance(each.action, RemoveCsvs):
-                    self._announce(each)
+                self._announce(each)
+
+    def undo_handovers(self, api: Api, log: Callable[[str, str], None]) -> None:
+        """Those of its own run, with no pause between the steps. A superseded Job may still do that."""
+
+        def next_steps(snapshot: Snapshot) -> list[Proposal]:
+            namespace = Namespace(snapshot)
+            own = (
+                each for each in namespace.in_handover if each.handover and each.handover.run == snapshot.run
+            )
+            return undo_actions(namespace, {each.name for each in own} & {*self._served})
+
+        for _ in range(_MOST_UNDO_ROUNDS if self.may_have_to_undo else 0):
+            self._observer.fresh.clear()
+            self._observer.request_relist()
+            try:
+                steps = self._observer.ask(next_steps)
+                for each in steps:
+                    for write in each.action.writes():
+                        api.write(write)
+                    log(each.subscription, f"{each.cause.pace.reason}: {each.message}")
+                    if isinstance(each.action, End):
+                        self._wake(api.write, each.subscription)
+            except ApiError as error:
+                if error.status in (404, 409):  # OLM was quicker
+                    continue
+                log(
+                    self._served[0],
+                    f"A handover may be left, which one more sync with its value mends: {error}",
+                )
+                return
+            if not steps:
+                return
 
     def leave(self, api: Api, log: Callable[[str, str], None], only_its_own: bool) -> None:
         """Takes the guards' lower bounds away: one that nothing satisfies stops the whole namespace.
@@ -116,9 +156,7 @@ class Driver:
             action = action._replace(release=self._pod.release, run=self._pod.run)
         if isinstance(action, SetGuard) and action.is_lift:
             self._lifts[proposal.subscription] = action.guard
-        # Told first, as a pod that is killed just after it could never tell.
-        if isinstance(action, RemoveCsvs) and key not in self._backoffs:
-            self._announce(proposal)
+        self._has_begun_a_handover = self._has_begun_a_handover or isinstance(action, Begin)
         try:
             for write in [] if action in done else action.writes():
                 self._observer.write(write)

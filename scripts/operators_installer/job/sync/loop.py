@@ -22,8 +22,8 @@ _REPORT_ROUTINE_AFTER, _REPORT_PROBLEM_AFTER = 10, 2
 # OLM writes a Subscription's whole status from an older read, so a last report is watched for a while.
 _STAY_SECONDS, _STAY_AT_MOST = 2, 6
 _RESOLUTION_SECONDS = 4
-_GUARD_REMOVAL_SECONDS = 5
-_SIGTERM_SECONDS = 1.2
+_LOOSE_ENDS_SECONDS = 5
+_SIGTERM_SECONDS, _SIGTERM_SECONDS_WITH_AN_UNDO = 1.2, 15
 
 
 class SyncLoop:
@@ -47,9 +47,10 @@ class SyncLoop:
             return self._conclude()
         except Terminated:
             # On a thread of its own, so that a silent API server cannot hold up the exit.
+            must_undo = any(work.may_have_to_undo for work in self._namespaces)
             cleanup = threading.Thread(target=self._leave_in_a_hurry, daemon=True)
             cleanup.start()
-            cleanup.join(_SIGTERM_SECONDS)
+            cleanup.join(_SIGTERM_SECONDS_WITH_AN_UNDO if must_undo else _SIGTERM_SECONDS)
             self._conclude(why="Stopped by SIGTERM.")
             return Exit.NOT_YET
 
@@ -62,8 +63,8 @@ class SyncLoop:
                 self._clock.now(),
                 all(task.is_done or task.ending for _, task, _ in self._operators),
             )
-            leave_at = min(leave_at, now + _GUARD_REMOVAL_SECONDS) if have_ended else math.inf
-            may_leave = now >= leave_at or not any(work.must_wake_olm for work in self._namespaces)
+            leave_at = min(leave_at, now + _LOOSE_ENDS_SECONDS) if have_ended else math.inf
+            may_leave = now >= leave_at or not any(work.has_loose_ends for work in self._namespaces)
             if have_ended and may_leave and all([work.confirm_ending() for work in self._namespaces]):
                 return
             for _, task, _ in self._operators:

@@ -8,7 +8,8 @@ from operators_installer.decision.act.actions import next_actions
 from operators_installer.decision.act.proposal import Proposal
 from operators_installer.decision.act.schedule import Schedule
 from operators_installer.decision.act.turns import Turns
-from operators_installer.decision.namespace import Lookups, Namespace
+from operators_installer.decision.assess.handover import approver_must_stay
+from operators_installer.decision.namespace import Lookups, Namespace, Operator
 from operators_installer.decision.pacing import UPDATE_GRACE
 from operators_installer.decision.phases import Phase, Stage, State
 from operators_installer.decision.reasons import Reason
@@ -35,6 +36,10 @@ _SETTLING_AT_THE_PIN = State(
 )
 
 
+def _needs_its_approver(ours: Operator) -> bool:
+    return ours.has_lost_its_plan or approver_must_stay(ours)
+
+
 class NamespaceWork:
     def __init__(self, pod: PodContext, observer: Observer, tasks: list[Task]) -> None:
         self._pod, self._clock, self.observer, self.tasks = pod, pod.clock, observer, tasks
@@ -54,11 +59,19 @@ class NamespaceWork:
         return self._backoff is not None
 
     @property
-    def must_wake_olm(self) -> bool:
-        """True while a deleted guard holds: until OLM has been woken, and has resolved without it."""
+    def has_loose_ends(self) -> bool:
+        """True during an undo, and while a deleted guard holds: until OLM has been woken to go without it."""
         served = filter(None, (self.observer.snapshot().subscription(task.name) for task in self.tasks))
         wakes = (each.annotations.get(names.WAKE, "") for each in served)
-        return not self._pod.is_verifier and any(each.endswith(names.REMOVING_GUARD) for each in wakes)
+        must_wake = any(each.endswith(names.REMOVING_GUARD) for each in wakes)
+        is_undoing = any(
+            each.cause.pace.reason is Reason.HANDOVER_UNDONE for each in self._schedule.proposals
+        )
+        return not self._pod.is_verifier and (must_wake or is_undoing)
+
+    @property
+    def may_have_to_undo(self) -> bool:
+        return not self._pod.is_verifier and self._driver.may_have_to_undo
 
     @property
     def next_due(self) -> float:
@@ -102,7 +115,9 @@ class NamespaceWork:
     def leave(self, seconds: float) -> None:
         if not self._pod.is_verifier:
             is_superseded = any(task.is_superseded for task in self.tasks)
-            self._driver.leave(self.observer.api.within(seconds), self._log, only_its_own=is_superseded)
+            api = self.observer.api.within(seconds)
+            self._driver.leave(api, self._log, only_its_own=is_superseded)
+            self._driver.undo_handovers(api, self._log)
 
     def log_refused_watches(self) -> None:
         for error in self.observer.refused_watches():
@@ -158,7 +173,7 @@ class NamespaceWork:
             state = states[task.name]
             is_done = state.phase.stage is Stage.DONE or (
                 state.phase is Phase.INSTALLING_PIN
-                and not (self._pod.is_verifier or namespace.operators[task.name].has_lost_its_plan)
+                and not (self._pod.is_verifier or _needs_its_approver(namespace.operators[task.name]))
             )
             if is_done and self._schedule.wants(task.name):
                 state, is_done = _SETTLING_AT_THE_PIN, False
@@ -211,7 +226,7 @@ class NamespaceWork:
 
     def _end(self, endings: list[tuple[Task, Ending]]) -> None:
         for task, ending in endings:
-            task.update(self._turns.cause_of(task))
+            task.update(task.state if self._pod.is_verifier else self._turns.cause_of(task))
             task.end(ending)
             if task.gave_up:
                 self.reporters[task.name].mark_refusal()
@@ -243,10 +258,9 @@ class NamespaceWork:
         must_relist = relist and self.observer.request_relist()
         waiting = [task.name for task in self._open_tasks() if task.state.phase.rereads]
         keys = {each.catalog_key for key, each in snapshot.subscriptions_by_key().items() if key in waiting}
-        return (
-            self.observer.look_up(Lookups(frozenset(keys & set(snapshot.catalogs)), bool(keys)))
-            or must_relist
-        )
+        conditions = bool(keys) and snapshot.not_upgradeable is not None
+        lookups = Lookups(frozenset(keys & set(snapshot.catalogs)), groups=bool(keys), conditions=conditions)
+        return self.observer.look_up(lookups) or must_relist
 
     def _announce(self, proposal: Proposal) -> None:
         reason = proposal.cause.pace.reason

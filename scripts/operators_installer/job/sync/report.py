@@ -136,7 +136,6 @@ class Reporter:
         if self._is_of_this_run(subscription) and any(map(stored.get, (names.REFUSED, names.REFUSAL))):
             # Emptied and not removed, as that is how the chart renders it.
             cleared = {names.REFUSED: "", names.REFUSAL: None}
-        # Once the pin has run, there is no going straight back to what was removed for it.
         if self._task.state.phase is Phase.RUNNING:
             cleared.update({names.DOWNGRADED_FROM: None, names.REINSTALLED_FROM: None, **NO_DRIFT})
         self._writer.annotate(subscription, cleared)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from operators_installer.decision.act.turns import Tracked
 from operators_installer.decision.assess import activity
 from operators_installer.decision.namespace import Operator
-from operators_installer.decision.pacing import AUTOMATIC_BLOCKED
-from operators_installer.decision.phases import Phase, State, stuck
+from operators_installer.decision.pacing import AUTOMATIC_BLOCKED, HANDOVER_WAIT
+from operators_installer.decision.phases import Phase, Stage, State, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.job.budget import ONLY_A_WARNING, Budget, Ending, Exit, Tick
 from operators_installer.job.clock import Clock
@@ -42,7 +42,7 @@ class Task(Tracked):
     def __init__(self, pod: PodContext, entry: PinEntry, new_budget: Callable[[], Budget]) -> None:
         self._pod, self._new_budget = pod, new_budget
         self.pin, self.label = entry.pin, entry.label
-        self.budget = new_budget()
+        self.budget, self._has_deadline = new_budget(), entry.limits.deadline is not None
         unanswered = stuck(Reason.API_UNAVAILABLE, "The API server has not answered yet.")
         super().__init__(self.pin.subscription, unanswered, pod.clock.now())
         self.is_done = False  # for now: a Job that is still running notices a relapse
@@ -121,9 +121,18 @@ class Task(Tracked):
         progressed, self._has_progressed = self._has_progressed or is_queued, False
         now = self._pod.clock.now()
         tick = self.budget.tick(now, self.shown.under_way, progressed)
+        if self.state.phase.stage is Stage.HANDOVER and not self._pod.is_verifier:
+            tick = self._in_a_handover(tick, now)
         self.tick_at = now + _OVERTIME_CHECK if tick.ending else tick.until
         self._attempt = tick.attempt or self._attempt
         return tick
+
+    def _in_a_handover(self, tick: Tick, now: float) -> Tick:
+        """A Job tries it once, as each try restarts the operator, and Helm must not stop it halfway."""
+        limit = math.inf if self._has_deadline else self.since + HANDOVER_WAIT
+        if now >= limit or (tick.ending and tick.ending.code is Exit.NOT_YET):
+            return Tick(now, ending=Ending(Exit.GAVE_UP, "Gave up, as the time for a handover is over."))
+        return tick._replace(until=min(tick.until, limit))
 
     def log_changes(self) -> None:
         ending = f" {self.ending.why}" if self.ending and self.gave_up else ""

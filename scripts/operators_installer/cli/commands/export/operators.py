@@ -35,6 +35,8 @@ def export_operators(
         subscription = _as_installed(parse.subscription(raw), csvs.get(place_of(raw)[0], []))
         place = subscription.namespace, subscription.package
         notes: list[str] = []
+        if subscription.is_handover:
+            continue
         if subscription.deleting:
             operator = None
             notes += [] if place in recorded else ["is left out: it is being deleted."]
@@ -61,9 +63,9 @@ def waiting_neighbours(scope: Scope, operators: dict[Key, Json]) -> Iterator[str
     manual = {place[0] for place, each in operators.items() if is_pinned(each) and not is_foreign(each)}
     left_out = defaultdict(list)
     for each in map(parse.subscription, (*scope.subscriptions, *scope.bystanders)):
-        if each.manual:
+        if each.manual and not each.is_handover:
             manual.discard(each.namespace)
-        elif (each.namespace, each.package) not in operators and not each.deleting:
+        elif not (each.manual or each.deleting) and (each.namespace, each.package) not in operators:
             left_out[each.namespace].append(each.name)
     for namespace in sorted(manual & left_out.keys()):
         yield unlisted_neighbours_wait(namespace, left_out[namespace])

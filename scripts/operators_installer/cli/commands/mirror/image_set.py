@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from shlex import quote
 
-from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.packages import Catalogs, Package
 from operators_installer.cli.commands.mirror.ranges import bounds_for
 from operators_installer.cli.dry_run.graph import climb
@@ -17,6 +17,7 @@ from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.kube.resources import Json
+from operators_installer.olm.properties import covers
 
 
 def needed_bundles(

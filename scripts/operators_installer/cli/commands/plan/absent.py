@@ -18,7 +18,7 @@ from operators_installer.cli.dry_run.snapshots import EMPTY, with_each_subscript
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.cli.values.effective import Key
 from operators_installer.cli.values.settings import wanted_pin
-from operators_installer.decision.act.removal import Removal, is_handover, of_the_absent
+from operators_installer.decision.act.removal import Removal, of_the_absent
 from operators_installer.decision.namespace import Namespace
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
@@ -102,7 +102,7 @@ def _verdict(place: Key, namespace: Namespace, removal: Removal, crds: Collectio
     installed = next((each.name for each in removal.csvs or namespace.csvs_of(place[1])), "")
     changes = [
         *(["remove the guard"] if removal.guard else []),
-        *(f"delete Subscription {each.name}" for each in removal.subscriptions if not is_handover(each)),
+        *(f"delete Subscription {each.name}" for each in removal.subscriptions),
         *(f"delete {each.name}, which stops the operator" for each in removal.csvs),
     ]
     verdict = Verdict(*place, "remove" if changes else "nothing", installed, "", "", "", changes, [], [])

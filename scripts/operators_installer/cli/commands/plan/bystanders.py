@@ -20,6 +20,7 @@ def harm_to_bystanders(reader: Reader, before: Before, judged: Collection[Key]) 
     namespaces = sorted({place[0] for place in (*before.deleted_groups, *before.deleted_catalogs)})
     raws = reader.in_all_or_these(SUBSCRIPTIONS, namespaces) if namespaces else []
     others = [parse.subscription(raw) for raw in raws if place_of(raw) not in judged]
+    others = [each for each in others if not each.is_handover]
     for place in sorted(before.deleted_groups):
         users = [f"{each.namespace}/{each.name}" for each in others if each.namespace == place[0]]
         if users and all(place_of(raw) == place for raw in reader.if_readable(GROUPS, place[0]) or []):

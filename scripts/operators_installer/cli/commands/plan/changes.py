@@ -17,7 +17,9 @@ REPAIRS = {
     Reason.GUARD_SET: "set the guard",
     Reason.GUARD_REMOVED: "remove the guard",
     Reason.CSV_ADOPTED: "adopt the installed CSV",
-    Reason.CSV_REMOVED: "delete the installed CSV, and keep its CRDs and custom resources",
+    Reason.HANDOVER_UNDONE: "undo an earlier handover",
+    Reason.HANDOVER_BEGUN: "hand the operator over, which restarts its pods",
+    Reason.CSV_REMOVED: "delete a CSV that does not run, and keep its Deployments",
     Reason.PLAN_REPLACED: "have OLM replace its InstallPlan",
     Reason.SUBSCRIPTION_RESET: "reset the Subscription's status",
 }

@@ -18,7 +18,7 @@ def of_the_route(route: Route, pin: Pin) -> Iterator[str]:
     if route.is_guessed and route.unknown and pin.allow_reinstall and not route.refusal:
         yield (
             f"Whether the operator is reinstalled. If OLM has no upgrade to {pin.csv}, "
-            "`allowReinstall` deletes the installed CSV and installs the pin afresh."
+            "`allowReinstall` hands the operator over to it, past the versions between."
         )
 
 

@@ -60,7 +60,7 @@ def health_of(operator: Operator, state: State) -> Health:
     if not has_drifted(operator, state):
         return health
     drift = drift_in(operator.namespace, operator.name, state)
-    if drift and state.phase is Phase.TO_DOWNGRADE:
+    if drift and state.phase in (Phase.TO_DOWNGRADE, Phase.TO_GO_BACK):
         return Health("Blocked", drift.reason.value, drift.message)
     return health._replace(message=f"{drift_summary(operator.pin.csv, operator.installed)} {health.message}")
 

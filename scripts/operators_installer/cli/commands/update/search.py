@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Entry, Requirement, candidates
+from operators_installer.cli.catalog.entries import Entry, candidates
 from operators_installer.cli.catalog.packages import Package
 from operators_installer.cli.commands.update.candidates import LEVELS, Candidate, minor_version
 from operators_installer.cli.dry_run.alternatives import alternatives
@@ -15,6 +15,7 @@ from operators_installer.cli.dry_run.routes import DryRun, Route, dry_run
 from operators_installer.cli.dry_run.start import Start
 from operators_installer.cli.values.scalars import as_typed
 from operators_installer.olm.model import Pin
+from operators_installer.olm.properties import Requirement
 
 _COMBINATIONS_TRIED = 8
 
@@ -231,7 +232,7 @@ def _fault(route: Route) -> str:
         return route.refusal.message
     if route.is_afresh:
         return (
-            "Only a reinstall reaches it, which stops the operator. If you want that, set the pin yourself."
+            "Only a reinstall reaches it, which passes over versions. If you want that, set the pin yourself."
         )
     return "" if route.is_certain else f"It may be refused. Unknown: {route.unknown[-1]}"
 

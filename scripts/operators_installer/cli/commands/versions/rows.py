@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from operators_installer.cli.catalog.entries import Entry, covers
+from operators_installer.cli.catalog.entries import Entry
 from operators_installer.cli.catalog.packages import Package
 from operators_installer.cli.commands.versions.reach import Stop, within_reach
 from operators_installer.kube.fields import text
 from operators_installer.kube.resources import Json
 from operators_installer.olm import parse
+from operators_installer.olm.properties import covers
 
 
 class Row(NamedTuple):
