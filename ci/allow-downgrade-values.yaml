@@ -1,4 +1,4 @@
-# An approver that may reinstall at a lower pin.
+# An approver that may go down to a lower pin.
 operatorGroups:
   - targetOwnNamespace: true
 operators:

@@ -1,4 +1,4 @@
-# An approver that may reinstall when OLM has no upgrade to the pin.
+# An approver that may pass over versions when OLM has no upgrade to the pin.
 operatorGroups:
   - targetOwnNamespace: true
 operators:

@@ -8,6 +8,20 @@ rules:
     resources: [clusterserviceversions]
     verbs: [create, patch]
 ---
+# For allowDowngrade and allowReinstall. Bind it in the namespaces of those operators.
+# Whoever can write an InstallPlan's status can have OLM create anything: see docs/permissions.md.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: operators-installer-handover
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [clusterserviceversions, clusterserviceversions/status, installplans/status]
+    verbs: [patch]
+  - apiGroups: [operators.coreos.com]
+    resources: [operatorconditions]
+    verbs: [list]
+---
 # For approveManualInstallPlanViaHook: false, which renders an empty Secret beside the Jobs.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -60,7 +60,7 @@ rules:
   - apiGroups: [operators.coreos.com]
     resources: [clusterserviceversions]
     verbs: [delete]
-  # Not needed with selfRepair: false, unless holdAtPin or allowDowngrade is on.
+  # Not needed with selfRepair: false, unless holdAtPin, allowDowngrade or allowReinstall is on.
   - apiGroups: [operators.coreos.com]
     resources: [installplans]
     verbs: [delete]

@@ -109,7 +109,7 @@ class _Trial:
                 created == predicted, f"OLM installed {created}, and not {predicted}. {reason}: {message}"
             )
         removed = self._of(name, observed.removed)
-        _require(bool(removed) == route.is_afresh, f"the Jobs removed {removed or 'nothing'}")
+        _require(not removed, f"the Jobs removed {removed}")
         if route.refusal:
             expected = str(route.refusal.reason)
             # Without a guard's lower bound OLM need not say that it has no upgrade, and the approver waits.

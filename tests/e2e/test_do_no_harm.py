@@ -102,7 +102,7 @@ def test_reinstall_killed_at_every_write_keeps_custom_resources(site, release, p
     assert JobProcess(site, "verifier").run() == 0
     site.assert_running("demo.v1.3.0")
     assert site.list(f"{group}/v1/Widget") == [widget]
-    told = "Deleting demo.v1.1.0.", "passing over demo.v1.2.0."
+    told = "handover from demo.v1.1.0", "passes over demo.v1.2.0."
     assert all(words in approver.log and words in str(site.events("demo")) for words in told)
     site.api.delete("CustomResourceDefinition", f"widgets.{group}")
 

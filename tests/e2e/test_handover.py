@@ -7,10 +7,10 @@ import pytest
 from tests.cluster import Bundle, Package, wait_until
 from tests.support.extension_api import ExtensionApi
 from tests.support.job_process import IDLE_JOBS, JobProcess
-from tests.support.recorder import Recorder, Rollouts
+from tests.support.recorder import CONFIG, Recorder, Rollouts
 from tests.support.site import HOPS, deadline, linear
 
-DOWN, HOLD, CONFIG = {"allowDowngrade": True}, {"holdAtPin": True}, Rollouts.CONFIG
+DOWN, HOLD = {"allowDowngrade": True}, {"holdAtPin": True}
 NEVER_READY = "registry.test/never-ready:1"
 FORCE = {"flags": ["--force"]}  # Helm 3 keeps the pin of a failed upgrade
 
@@ -82,12 +82,16 @@ def test_an_operator_goes_down_and_up_and_keeps_all_that_it_has(bare_site, relea
         "conversionCRDs": [f"widgets.{group}"],
     }
 
+    converted, service = crd(group, "v1"), {"namespace": site.namespace, "name": f"{name}-service"}
+    webhook = {"conversionReviewVersions": ["v1"], "clientConfig": {"service": service}}
+    converted["spec"]["conversion"] = {"strategy": "Webhook", "webhook": webhook}
+
     def bundle(version, **keys):
         return Bundle(
             version,
             account=True,
             install_modes=["AllNamespaces"],
-            manifests=[settings(version), crd(group, "v1")],
+            manifests=[settings(version), converted],
             spec=owning(group) | {"webhookdefinitions": [conversion]},
             properties={"olm.maxOpenShiftVersion": "4.18"},
             **keys,

@@ -19,7 +19,7 @@ READ = {
 }
 APPROVE = {("patch", "installplans", "")}
 REPLAN = {("delete", "installplans", "")}
-ANY_CSV = {("delete", CSVS, "")}
+CONDITIONS = {("list", "operatorconditions", "")}
 
 
 def read_and_report(*names):
@@ -35,6 +35,15 @@ def remove_guards(*names):
 
 def hold(*names):
     return REPLAN | {("create", CSVS, ""), *(("patch", CSVS, f"{name}-pin-guard") for name in names)}
+
+
+def hand_over(name):
+    anywhere = {("patch", each, "") for each in (CSVS, f"{CSVS}/status", "installplans/status")}
+    second = {
+        ("delete", "subscriptions", f"{name}-handover"),
+        ("patch", "subscriptions/status", f"{name}-handover"),
+    }
+    return REPLAN | CONDITIONS | anywhere | second | {("create", "subscriptions", ""), ("delete", CSVS, "")}
 
 
 def granted(job, namespace):
@@ -65,8 +74,8 @@ def granted(job, namespace):
         ({"selfRepair": False}, remove_guards("demo")),
         ({}, remove_guards("demo") | REPLAN),
         ({"holdAtPin": True}, remove_guards("demo") | hold("demo")),
-        ({"allowDowngrade": True}, REPLAN | ANY_CSV),
-        ({"holdAtPin": True, "allowReinstall": True}, hold("demo") | ANY_CSV),
+        ({"allowDowngrade": True}, hand_over("demo")),
+        ({"holdAtPin": True, "allowReinstall": True}, hold("demo") | hand_over("demo")),
         (LOOP_OFF, remove_guards("demo") | REPLAN),
     ],
     ids=["no-self-repair", "defaults", "hold", "downgrade", "reinstall", "loop-off"],
@@ -74,7 +83,7 @@ def granted(job, namespace):
 def test_accounts_can_do_what_their_values_need_and_no_more(site, elsewhere, release, keys, extra, apart):
     job_namespace = elsewhere.namespace if apart else None
     release.apply(site.operator("demo", "1.0.0", **keys), jobNamespace=job_namespace, **IDLE_JOBS)
-    for role, more in ("approver", APPROVE | extra), ("verifier", set()):
+    for role, more in ("approver", APPROVE | extra), ("verifier", extra & CONDITIONS):
         job = JobProcess(site, role, "demo", namespace=job_namespace)
         expected = {
             site.namespace: read_and_report("demo") | more,
@@ -100,18 +109,18 @@ def test_shared_job_can_do_in_each_namespace_what_its_operators_there_need(
         **IDLE_JOBS,
     )
     approver, verifier = (JobProcess(site, role, "plain") for role in ("approver", "verifier"))
-    here, there = read_and_report("plain", "held"), read_and_report("far")
+    here, there = read_and_report("plain", "held"), read_and_report("far") | CONDITIONS
     assert granted(verifier, site.namespace) == here
     served = "plain", "held", "follower"
     approving = read_and_report(*served) | APPROVE | remove_guards(*served)
     assert granted(approver, site.namespace) == approving | hold("held", "later")
     assert granted(verifier, elsewhere.namespace) == (there if together else set())
     assert granted(approver, elsewhere.namespace) == (
-        there | APPROVE | REPLAN | ANY_CSV if together else set()
+        there | APPROVE | hand_over("far") if together else set()
     )
 
     later = JobProcess(site, "approver", "later")
-    assert granted(later, site.namespace) == read_and_report("later") | APPROVE | ANY_CSV | hold(
+    assert granted(later, site.namespace) == read_and_report("later") | APPROVE | hand_over("later") | hold(
         "held", "later"
     )
     assert granted(later, elsewhere.namespace) == set()

@@ -2,6 +2,7 @@
 
 from operators_installer.cli.main import main
 from tests.cluster import wait_until
+from tests.support.recorder import Recorder
 
 FIRST, BETWEEN, RAISED = (f"cert-manager.v{version}" for version in ("1.16.5", "1.17.0", "1.18.0"))
 OF_THE_JOBS = "app.kubernetes.io/name=operators-installer,app.kubernetes.io/component"
@@ -52,7 +53,7 @@ def test_install_comes_before_its_custom_resource_and_drift_is_corrected(site, o
     assert operators.revisions() == [1]
 
 
-def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, operators, capsys):
+def test_a_lower_pin_needs_its_value_and_a_higher_one_is_reached_over_two_hops(site, operators, capsys):
     (operator,) = operators.spec["values"]["operators"]
     operators.spec["targetNamespace"] = site.namespace  # which is not where Flux keeps Helm's record
     operators.apply()
@@ -74,6 +75,13 @@ def test_lower_pin_is_refused_and_a_higher_one_is_reached_over_two_hops(site, op
     assert site.approved_csvs() == {FIRST, BETWEEN, RAISED}
     assert site.guard_range("cert-manager") == "<=1.18.0"
     assert_no_permission_is_left(site)
+
+    deployment = Recorder(site, "Deployment", "cert-manager")
+    operator.update(csv=BETWEEN, allowDowngrade=True)
+    operators.apply()
+    operators.assert_becomes_ready()
+    site.assert_running(BETWEEN)
+    assert deployment.catch_up() and len(site.list("Subscription")) == 1
 
     check = ["--kubeconfig", site.cluster.env["KUBECONFIG"], "status", "-n", site.namespace, "--check"]
     assert main(check) == 0

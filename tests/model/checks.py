@@ -1,7 +1,7 @@
 """What many tests look for in a namespace once the Jobs have ended."""
 
 from tests.model.kube.pod import GAVE_UP
-from tests.model.kube.store import PLANS
+from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, name_of
 
 
 def approved_csvs(site):
@@ -37,3 +37,20 @@ def assert_at_rest(site, **pins):
         assert site.status(name)["state"] == "AtLatestKnown"
         assert not site.condition(name, "ResolutionFailed")
         assert site.guard_range(name) == f"<={pin}"
+
+
+def handovers(sync):
+    """The target of each that began."""
+    created = (each for each in sync.writes if (each.verb, each.kind) == ("create", SUBSCRIPTIONS))
+    return [each.body["spec"]["startingCSV"] for each in created]
+
+
+def assert_nothing_is_left(site, *running):
+    """Of a handover. These CSVs run, and the namespace resolves."""
+    site.world.wait()
+    site.assert_running(*running)
+    assert "hidden-properties" not in str(site.list(CSVS))
+    for name in map(name_of, site.list(SUBSCRIPTIONS)):
+        assert not name.endswith("-handover")
+        assert not any(site.condition(name, kind) for kind in ("ResolutionFailed", "InstallPlanMissing"))
+        assert site.status(name)["installedCSV"] in running

@@ -26,7 +26,7 @@ def are_good(site, values):
         and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
         and all(_serves_its_dependents(site, each, pins) for each in values)
         and not any(_must_wait_for_a_dependency(site, pin) for pin in pins.values())
-        and not any(_holds_up_a_hanging_dependency(site, csv, pins) for csv in site.list(CSVS))
+        and not any(map(_has_a_bad_image, site.catalog().bundles.values()))
     )
 
 
@@ -44,6 +44,11 @@ def _is_tidy(site):
     return True
 
 
+def _has_a_bad_image(bundle):
+    """Even one that OLM only offers stops the namespace."""
+    return "/broken-image/" in bundle["image"] or "/missing-image/" in bundle["image"]
+
+
 def _depend_on_each_other(site, names):
     return any(name in names for entry in site.catalog().entries for name, _ in entry.requires)
 
@@ -54,16 +59,6 @@ def _must_wait_for_a_dependency(site, pin):
         not covers(versions, entry_of(csv).version)
         for package, versions in pin.requires
         for csv in csvs_of(site.world, site.namespace, package)
-    )
-
-
-def _holds_up_a_hanging_dependency(site, csv, pins):
-    """The dependent must go down first, and no operator is removed beside an upgrade that hangs."""
-    return entry_of(csv).package and any(
-        seconds_to_start(each) == math.inf and not covers(versions, pins[package].version)
-        for package, versions in entry_of(csv).requires
-        if package in pins
-        for each in csvs_of(site.world, site.namespace, package)
     )
 
 

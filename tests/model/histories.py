@@ -27,6 +27,7 @@ class History:
     requires: dict[str, str] = field(default_factory=dict)
     requires_since: int = 0
     delivery: str = "inline"
+    unusable: dict[int, str] = field(default_factory=dict)  # bundle images that OLM cannot unpack
     skipped: set[int] = field(default_factory=set)
     dropped: set[int] = field(default_factory=set)  # skipped, and no longer listed either
 
@@ -50,6 +51,7 @@ class History:
             skip_range=f"<{version(minor)}" if minor and minor == self.leap else "",
             channels=["stable", "fast"] if minor >= self.recent else ["stable"],
             requires=self.requires if minor >= self.requires_since else {},
+            delivery=self.unusable.get(minor),
             operator_image=f"registry.test/{self.images.get(minor, 'operator')}",
         )
 
@@ -66,5 +68,6 @@ def histories(name, may_require=()):
         requires=needs,
         requires_since=st.integers(0, 2),
         delivery=st.sampled_from(["inline", "inline", "image"]),
+        unusable=st.sampled_from([*[{}] * 6, {1: "broken-image"}, {2: "missing-image"}]),
         skipped=st.sampled_from([(), (), (1,)]).map(set),
     )

@@ -19,6 +19,7 @@ from hypothesis.stateful import (
 
 from operators_installer.job.signals import Terminated
 from tests.model import chart, forecast
+from tests.model.checks import handovers
 from tests.model.histories import LIBRARY, MOST_VERSIONS, History, histories, version
 from tests.model.kube.pod import Killed
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS, is_deleting, status_of
@@ -36,7 +37,7 @@ EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 150))
 AT_LEAST = {
     "approvals": 120,
     "approvals by hand": 4,
-    "deleted operators": 25,
+    "handovers": 25,
     "deleted plans": 25,
     "failed syncs": 100,
     "good values": 60,
@@ -241,7 +242,9 @@ class Namespace(RuleBasedStateMachine):
     def count(self, sync):
         self.seen["approvals"] += len(sync.approvals())
         self.seen["deleted plans"] += len(sync.deleted(PLANS))
-        self.seen["deleted operators"] += sum("guard" not in name for name in sync.deleted(CSVS))
+        self.seen["handovers"] += len(handovers(sync))
+        self.seen["undone handovers"] += sync.log.count("HandoverUndone: Deleted Subscription")
+        self.seen["CSVs given up"] += sum("guard" not in name for name in sync.deleted(CSVS))
         self.seen["lifted guards"] += sum(each.kind == CSVS and ">" in str(each.body) for each in sync.writes)
         self.seen["kills"] += sync.kills
         self.seen["superseded Jobs"] += sum("Superseded" in pod.termination_message for pod in sync.pods)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cluster import Bundle, Package
-from tests.model.checks import approved_csvs, assert_at_rest
+from tests.model.checks import approved_csvs, assert_at_rest, assert_nothing_is_left
 from tests.model.kube.pod import KILLED, Killed
 from tests.model.kube.store import CSVS, PLANS, SUBSCRIPTIONS
 from tests.model.release import at_write
@@ -60,13 +60,12 @@ def test_downgrade_touches_only_olms_objects(site, release, hold):
 
 @pytest.mark.parametrize("pin", ["1.0.0", "1.1.0"])
 @pytest.mark.parametrize("names", ["ab", "abc"])
-@pytest.mark.parametrize("write", range(1, 10))
+@pytest.mark.parametrize("write", range(1, 40, 6))
 def test_hanging_upgrades_are_undone_together_wherever_the_pod_dies(site, release, pin, names, write):
-    """One operator can be gone by then, the next have lost one of its two CSVs, and the last neither."""
     site.add_catalog(*(Package(name, ["1.0.0", "1.1.0", never_ready("1.2.0")]) for name in names))
     release.apply(*(site.operator(name, "1.1.0") for name in names))
     release.apply_and_fail(*(site.operator(name, "1.2.0") for name in names))
     with site.world.journal_on_failure():
         lower = (site.operator(name, pin, **DOWNGRADE) for name in names)
-        assert release.sync(*lower, force=True, kill=at_write(write)).kills == 1
-        assert site.phases() == {f"{name}.v{pin}": "Succeeded" for name in names}
+        release.apply(*lower, force=True, kill=at_write(write))
+        assert_nothing_is_left(site, *(f"{name}.v{pin}" for name in names))

@@ -40,8 +40,6 @@ class ModelStage:
 def test_the_jobs_take_the_predicted_route_or_give_the_predicted_reason():
     verdicts = []
     for number, case in enumerate(generate(CASES, SEED)):
-        if any(each.is_afresh and each.refusal for each in case.routes()):
-            continue  # only a catalog shows that the pin will not install, and the oracle would object
         world = World(number)
         with world.journal_on_failure():
             result = try_case(ModelStage(world, case), case, way=number)

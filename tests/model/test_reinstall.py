@@ -1,12 +1,11 @@
-"""`allowReinstall`: the pin afresh where OLM has no upgrade to it, and nowhere else."""
+"""`allowReinstall`: a handover where OLM has no upgrade to it, and nowhere else."""
 
 import itertools
 
 import pytest
 
 from tests.cluster import Bundle, Package
-from tests.model.checks import assert_at_rest, assert_gave_up
-from tests.model.kube.store import CSVS
+from tests.model.checks import assert_at_rest, assert_gave_up, assert_nothing_is_left, handovers
 from tests.model.release import Release, at_write, once_lifted
 from tests.model.values import CLIMB, HOLD, REINSTALL, skipping, slow
 from tests.model.world import Site, World
@@ -45,14 +44,14 @@ DEAD_ENDS = pytest.mark.parametrize(
 
 
 @DEAD_ENDS
-def test_olm_goes_as_far_as_it_can_and_then_the_pin_is_installed_afresh(site, release, dead_end):
+def test_olm_goes_as_far_as_it_can_and_then_the_operator_is_handed_over(site, release, dead_end):
     first, then, last_reached = dead_end(site)
     release.apply(first | REINSTALL)
     sync = release.apply(then | REINSTALL)
     site.assert_running(then["csv"])
-    assert sync.deleted(CSVS).count(last_reached) == 1
-    (removal,) = (each for each in site.events("a") if each["reason"] == "CSVRemoved")
-    assert last_reached in removal["message"]
+    assert handovers(sync) == [then["csv"]]
+    (begun,) = (each for each in site.events("a") if each["reason"] == "HandoverBegun")
+    assert last_reached in begun["message"]
 
 
 @DEAD_ENDS
@@ -84,9 +83,9 @@ def test_the_log_and_the_event_name_the_versions_passed_over(site, release):
     site.add_catalog(Package("a", ["1.0.0", *later]))
     release.apply(site.operator("a", "1.0.0", **REINSTALL))
     sync = release.apply(site.operator("a", "2.1.0", channel="next", **REINSTALL))
-    (removal,) = (each["message"] for each in site.events("a") if each["reason"] == "CSVRemoved")
-    assert "2.0.0" in removal and "2.2.0" not in removal
-    assert removal.removeprefix("a.v2.1.0: ") in sync.log
+    (begun,) = (each["message"] for each in site.events("a") if each["reason"] == "HandoverBegun")
+    assert "2.0.0" in begun and "2.2.0" not in begun
+    assert begun.removeprefix("a.v2.1.0: ") in sync.log
 
 
 def test_two_operators_of_one_namespace_are_both_reinstalled(site, release):
@@ -114,13 +113,13 @@ def test_a_way_up_through_a_later_build_is_no_dead_end(builds, seed):
         release.apply(*(site.operator(name, first.format(name), **REINSTALL) for name in "ab"))
         sync = release.apply(*(site.operator(name, "1.1.0", **REINSTALL) for name in "ab"))
         assert_at_rest(site, a="1.1.0", b="1.1.0")
-    assert sync.deleted(CSVS) == []
+    assert not handovers(sync)
 
 
 def test_a_slow_step_is_no_dead_end(site, release):
     site.add_catalog(Package("a", ["1.0.0", slow("1.1.0", 90), "1.2.0"], delivery="image"))
     release.apply(site.operator("a", "1.0.0", **REINSTALL))
-    assert not release.apply(site.operator("a", "1.2.0", **REINSTALL)).deleted(CSVS)
+    assert not handovers(release.apply(site.operator("a", "1.2.0", **REINSTALL)))
 
 
 def test_it_does_not_stand_in_for_hops_that_are_switched_off(site, release):
@@ -150,12 +149,11 @@ def test_it_never_lowers_a_version(site, release):
     ],
     ids=["a neighbour's guard", "a missing package", "a neighbour's need", "that need, and no path"],
 )
-def test_it_never_starts_on_a_conflict(site, release, packages):
+def test_it_never_gets_past_a_conflict(site, release, packages):
     site.add_catalog(*packages)
     neighbour = site.operator("b", "1.0.0", **HOLD)
     release.apply(site.operator("a", "1.0.0", **REINSTALL), neighbour)
-    sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour)
-    assert not sync.deleted(CSVS)
+    release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), neighbour)
     site.assert_running("a.v1.0.0", "b.v1.0.0")
 
 
@@ -173,7 +171,7 @@ def test_it_never_starts_on_a_catalog_that_cannot_be_read(site, release, fault):
     site.add_catalog(Package("a", skipping()))
     release.apply(site.operator("a", "1.0.0", **REINSTALL))
     setattr(site.catalog(), fault, False)
-    assert not release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL)).deleted(CSVS)
+    assert not handovers(release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL)))
 
     setattr(site.catalog(), fault, True)
     release.apply(site.operator("a", "1.1.0", **REINSTALL, rerunToken="again"))
@@ -190,20 +188,19 @@ def test_an_old_verdict_is_no_proof_once_the_catalog_has_a_path(site, release):
     assert ">1.0.0 <=1.1.0" in site.condition("a", "ResolutionFailed")["message"]
 
     site.add_catalog(linear("a"))
-    assert not release.apply(values | REINSTALL).deleted(CSVS)
+    assert not handovers(release.apply(values | REINSTALL))
 
 
-def test_the_old_pin_recovers_from_a_reinstall_whose_dependency_shows_too_late(site, release):
+def test_a_pin_whose_dependency_is_missing_leaves_the_old_version_running(site, release):
     needy = Bundle("1.1.0", requires={"absent": ">=1.0.0"})
     site.add_catalog(Package("a", ["1.0.0", needy, Bundle("1.2.0", replaces="1.0.0", skips=["1.1.0"])]))
     release.apply(site.operator("a", "1.0.0", **REINSTALL))
     _, message = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL)).pods[-1].verdict("a")
     assert "absent" in message and "a.v1.0.0" in message
-    release.apply(site.operator("a", "1.0.0", **REINSTALL))
-    site.assert_running("a.v1.0.0")
+    assert_nothing_is_left(site, "a.v1.0.0")
 
 
-def test_operator_that_a_neighbour_requires_is_not_removed_for_a_pin_that_may_be_skipped(site, release):
+def test_operator_that_a_neighbour_requires_stays_if_its_pin_is_skipped(site, release):
     site.add_catalog(Package("a", skipping()), Package("b", [Bundle("1.0.0", requires={"a": ">=1.0.0"})]))
     neighbour = site.operator("b", "1.0.0")
     release.apply(site.operator("a", "1.0.0", **REINSTALL), neighbour)
@@ -212,10 +209,10 @@ def test_operator_that_a_neighbour_requires_is_not_removed_for_a_pin_that_may_be
     site.assert_running("a.v1.0.0", "b.v1.0.0")
 
 
-def test_operator_that_let_a_stuck_neighbour_go_first_ends_with_its_own_reason(site, release):
+def test_a_stuck_neighbour_does_not_keep_it_from_its_pin(site, release):
     stranded = Package("b", ["1.0.0", Bundle("1.1.0", requires={"absent": ">=1.0.0"})])
     site.add_catalog(Package("a", skipping()), stranded)
     release.apply(site.operator("a", "1.0.0", **REINSTALL), site.operator("b", "1.0.0"))
     sync = release.apply_and_fail(site.operator("a", "1.1.0", **REINSTALL), site.operator("b", "1.1.0"))
-    assert "the others of the namespace go first" in sync.log
-    assert sync.approvers[-1].verdict("a").reason == "ReinstallBlocked"
+    assert sync.approvers[-1].verdict("b").reason != "Installed"
+    assert_nothing_is_left(site, "a.v1.1.0", "b.v1.0.0")

@@ -4,6 +4,8 @@ import threading
 
 from tests.cluster import wait_until
 
+CONFIG = {"config": {"env": [{"name": "MODE", "value": "set"}]}}
+
 
 class Recorder:
     def __init__(self, site, kind, name, is_namespaced=True):
@@ -36,8 +38,6 @@ class Recorder:
 
 class Rollouts(Recorder):
     """Of one Deployment, whose Subscription has CONFIG."""
-
-    CONFIG = {"config": {"env": [{"name": "MODE", "value": "set"}]}}
 
     def __init__(self, site, name):
         super().__init__(site, "Deployment", name)

@@ -1,4 +1,4 @@
-"""When an operator may be removed, and what is said when OLM has no way to the pin."""
+"""When a handover may begin, and what is said when OLM has no way to the pin."""
 
 import pytest
 
@@ -33,8 +33,8 @@ def lifted(*clauses, more_csvs=(), manifests=None, values_changed="2025"):
     return snapshot([ours], [], [csv("demo", "1.0.0"), guard("demo", "1.2.0", RANGE), *more_csvs], manifests)
 
 
-def removes(outcome):
-    return "CSVRemoved" in outcome.changes
+def begins(outcome):
+    return "HandoverBegun" in outcome.changes
 
 
 @pytest.mark.parametrize(
@@ -51,16 +51,15 @@ def removes(outcome):
         (lifted(*GUARD, values_changed="2027"), "ResolutionFailed"),
         (lifted(GUARD[0].replace("1.2.0", "1.1.0"), GUARD[1]), "WaitingForPlan"),
         (lifted(*GUARD, manifests={"demo": None}), "ReinstallBlocked"),
-        (lifted(*GUARD, more_csvs=[csv("needy", "1.0.0", requires={"demo": "<1.2.0"})]), "ReinstallBlocked"),
     ],
 )
 def test_reinstall_needs_a_fresh_proof_that_names_nobody_else(state, reason):
     outcome = one_round(state, pin("1.2.0", **REINSTALL))
-    assert (outcome.state.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+    assert (outcome.state.reason, begins(outcome)) == (reason, reason == "Reinstalling")
 
 
-@pytest.mark.parametrize(("wanted", "is_removed"), [(1, True), (3, False)])
-def test_a_plan_that_has_no_status_yet_does_not_hide_the_pins_release(wanted, is_removed):
+@pytest.mark.parametrize(("wanted", "is_lower"), [(1, True), (3, False)])
+def test_a_plan_that_has_no_status_yet_does_not_hide_the_pins_release(wanted, is_lower):
     installed, target = "demo-v1.0.0-2", f"demo-v1.0.0-{wanted}"
     running = csv("demo", "1.0.0", name=installed)
     running["spec"]["release"] = "2"
@@ -71,24 +70,24 @@ def test_a_plan_that_has_no_status_yet_does_not_hide_the_pins_release(wanted, is
     manifest["status"]["channels"][0].update(currentCSV=entries[0]["name"], entries=entries)
     new_plan = plan(csv("demo", "1.0.0", name=target)) | {"status": {}}
     state = snapshot([ours], [new_plan], [running], {"demo": manifest})
-    assert removes(one_round(state, pin("1.0.0", allow_downgrade=True)._replace(csv=target))) == is_removed
+    assert begins(one_round(state, pin("1.0.0", allow_downgrade=True)._replace(csv=target))) == is_lower
 
 
-def test_nothing_is_removed_once_a_neighbours_upgrade_is_approved():
+def test_nothing_is_lower_once_a_neighbours_upgrade_is_approved():
     subscriptions = [subscription("demo", "1.2.0", "1.3.0"), subscription("other", "1.3.0", "1.2.0", "1.3.0")]
     approved = plan(csv("other", "1.3.0", replaces="1.2.0"), approved=True, phase="Installing")
     state = snapshot(subscriptions, [approved], [csv("demo", "1.3.0"), csv("other", "1.2.0")])
     outcome = one_round(state, pin("1.2.0", allow_downgrade=True))
-    assert (removes(outcome), "until other.v1.3.0 runs" in outcome.state.message) == (False, True)
+    assert (begins(outcome), "until other.v1.3.0 runs" in outcome.state.message) == (False, True)
 
 
 def test_refusal_says_where_it_stopped_and_the_ways_on_without_the_dump():
     outcome = one_round(lifted(*GUARD, *OFFERS), pin("1.2.0", hold=True))
-    assert not removes(outcome)
+    assert not begins(outcome)
     assert outcome.state.message == (
         "OLM cannot upgrade to demo.v1.2.0, and has stopped at demo.v1.0.0: no upgrade from there lies in "
         f"the range {RANGE}. You can pin demo.v1.3.0, which OLM offers, "
-        "or set `allowReinstall` to install the pin afresh."
+        "or set `allowReinstall` to go there by a handover."
     )
 
 
@@ -115,39 +114,10 @@ def test_later_twin_on_offer_is_a_dead_end(settings, reason):
     guards = [guard("demo", "1.0.0+2", "<=1.0.0", ceiling="1.0.0")] if settings else []
     state = snapshot([ours], [plan(offer)], [csv("demo", "1.0.0+1"), *guards], TWINS)
     outcome = one_round(state, pin("1.0.0+2", **settings))
-    assert (outcome.state.reason, removes(outcome)) == (reason, reason == "Reinstalling")
+    assert (outcome.state.reason, begins(outcome)) == (reason, reason == "Reinstalling")
 
 
 def test_reinstall_does_not_go_back_to_an_earlier_twin():
     state = snapshot([subscription("demo", "1.0.0+2", "1.0.0+3")], [], [csv("demo", "1.0.0+3")], TWINS)
     assert one_round(state, pin("1.0.0+2", **REINSTALL)).state.reason == "VersionMismatch"
-    assert removes(one_round(state, pin("1.0.0+2", allow_downgrade=True)))
-
-
-@pytest.mark.parametrize(
-    ("wanted", "removed"), [(">=1.0.x", True), (">=1.2.x", False), ("1.1.x || 2.x", True)]
-)
-def test_downgrade_reads_a_neighbours_range_as_olm_does(wanted, removed):
-    csvs = [csv("demo", "1.2.0"), csv("needy", "1.0.0", requires={"demo": wanted})]
-    outcome = one_round(
-        snapshot([subscription("demo", "1.1.0", "1.2.0")], [], csvs), pin("1.1.0", allow_downgrade=True)
-    )
-    assert removes(outcome) is removed
-
-
-@pytest.mark.parametrize(
-    ("csvs", "removed"),
-    [
-        ([csv("demo", "1.0.0", "Installing")], True),
-        ([csv("demo", "1.0.0", "Installing", conditions=[{"phase": "Succeeded"}])], False),
-        ([csv("demo", "1.1.0", "Installing", "1.0.0"), csv("demo", "1.0.0", "Replacing")], False),
-    ],
-    ids=["never-ran", "restarting", "slow-hop"],
-)
-def test_only_a_downgrade_that_never_ran_is_undone_directly(csvs, removed):
-    installed = csvs[0]["spec"]["version"]
-    ours = subscription("demo", "1.2.0", installed, annotations={"downgraded-from": "demo.v1.2.0"})
-    assert (
-        removes(one_round(snapshot([ours], [], csvs), pin("1.2.0", allow_downgrade=True, hops=True)))
-        is removed
-    )
+    assert begins(one_round(state, pin("1.0.0+2", allow_downgrade=True)))

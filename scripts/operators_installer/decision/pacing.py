@@ -32,7 +32,7 @@ class Cause(Enum):
     BOUND_IS_ABANDONED = Pace(Reason.GUARD_SET, 12, 3, "its own approver would have given up by now")
 
     HANDOVER_IS_OFF = Pace(Reason.HANDOVER_UNDONE, 0, 40, "it keeps the namespace from resolving")
-    UNDO_IS_COMPLETE = Pace(Reason.HANDOVER_UNDONE, 1, 20, "a resolution under way may yet make a plan")
+    UNDO_IS_COMPLETE = Pace(Reason.HANDOVER_UNDONE, 2, 20, "a resolution under way may yet make a plan")
     CSV_IS_TOO_NEW = Pace(Reason.HANDOVER_BEGUN, 0, 9, "the values ask for it")
     UPGRADE_IS_UNWANTED = Pace(Reason.HANDOVER_BEGUN, 3, 9, "it may be about to start")
     UPGRADE_HANGS = Pace(Reason.HANDOVER_BEGUN, 30, 9, "it may only be slow, and the pin lies beyond it")

@@ -136,13 +136,28 @@ class WriteEdge(NamedTuple):
 
 
 class Expect(NamedTuple):
-    """OLM finds a CSV's `config` through `installedCSV`, which it may write only after the first rollout."""
+    """Points one of the two Subscriptions at the plan.
 
-    handover: Handover
+    While they name different plans, OLM relabels both without a pause, and no other write to one lands.
+    And OLM finds a CSV's `config` through `installedCSV`, which it may write only after the first rollout.
+    """
+
+    subscription: Subscription
+    plan: Plan
+    target: str
+    installed: str
 
     def writes(self) -> list[Write]:
-        body = {"status": {"installedCSV": self.handover.target}}
-        return [Write("patch", SUBSCRIPTIONS, self.handover.subscription.name, body, "status")]
+        plan = {"apiVersion": PLANS.api_version, "kind": "InstallPlan", "name": self.plan.name}
+        status = {
+            "installPlanRef": {**plan, "namespace": self.subscription.namespace, "uid": self.plan.uid},
+            "installplan": {**plan, "uuid": self.plan.uid},
+            "currentCSV": self.target,
+            "installedCSV": self.installed,
+            "state": "UpgradePending",
+        }
+        body = {"metadata": {"resourceVersion": self.subscription.resource_version}, "status": status}
+        return [Write("patch", SUBSCRIPTIONS, self.subscription.name, body, "status")]
 
 
 class Revive(NamedTuple):

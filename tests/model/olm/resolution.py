@@ -16,6 +16,7 @@ from tests.model.kube.store import (
     status_of,
 )
 from tests.model.kube.timeline import WorkQueue
+from tests.model.olm.catalogs import as_resolved
 from tests.model.olm.conditions import with_condition, without
 from tests.model.olm.plans import GENERATED_BY, plan_status, reference_to
 

@@ -64,9 +64,13 @@ def _in_a_handover(snapshot: Snapshot, action: handover.HandoverAction) -> Snaps
         second = second._replace(uid=uid, namespace=own.namespace, last_updated=snapshots.AFTER_THE_SYNC)
         return _with_handover(snapshots.without_failures_of(snapshot, [own]), second._replace(foreseen=True))
     if isinstance(action, handover.Expect):
-        return _with_handover(
-            snapshot, action.handover.subscription._replace(installed_csv=action.handover.target)
+        expecting = action.subscription._replace(
+            plan=action.plan.name,
+            current_csv=action.target,
+            installed_csv=action.installed,
+            state="UpgradePending",
         )
+        return (_with_handover if expecting.is_handover else snapshots.with_subscription)(snapshot, expecting)
     if isinstance(action, handover.End):
         ended = action.handover.subscription.name
         return snapshot._replace(handovers=tuple(each for each in snapshot.handovers if each.name != ended))

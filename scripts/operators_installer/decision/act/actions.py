@@ -182,7 +182,11 @@ def _clear_old_offers(ours: Operator) -> Proposal | None:
     pending = judge_pending_plans(ours)
     offers = [each for each in pending if each.csv.name != pin]
     stale = [each for each in offers if each.stale]
-    awaited = {each.plan for each in ours.namespace.subscriptions}
+    # If ours does not expect the pin yet, OLM is about to point it at the pin's plan.
+    waiting = (
+        each for each in ours.namespace.subscriptions if each != subscription or each.current_csv == pin
+    )
+    awaited = {each.plan for each in waiting}
     latest = max((plan.generation for plan, _ in ours.planned if plan.approved), default=0)
     superseded = [
         each.plan for each in pending if each.plan.name not in awaited and each.plan.generation < latest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operators_installer.decision.act import repairs
 from operators_installer.decision.act.proposal import Proposal
 from operators_installer.decision.assess import handover_start
-from operators_installer.decision.assess.handover import closes_a_circle, is_unannounced, lacks_its_edge
+from operators_installer.decision.assess.handover import closes_a_circle, lacks_its_edge, unaware_of
 from operators_installer.decision.gate import judge_handover_plan, may_be_deleted
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.pacing import Cause
@@ -23,7 +23,7 @@ from operators_installer.olm.handover import (
     Way,
     WriteEdge,
 )
-from operators_installer.olm.model import Csv
+from operators_installer.olm.model import Csv, Plan
 from operators_installer.olm.writes import Action, Replan, Reset
 
 
@@ -42,7 +42,7 @@ def begin(ours: Operator, state: State) -> Proposal:
             cause = Cause.UPGRADE_IS_UNWANTED if is_unwanted else Cause.UPGRADE_HANGS
     channel = handover_start.channel_with(ours, target) or ""
     action = Begin(ours.subscription, way, origin, target, channel, ours.namespace.snapshot.run)
-    message = f"Began a handover from {origin.name} to {target}.{passed_over}"
+    message = f"Beginning a handover from {origin.name} to {target}.{passed_over}"
     return Proposal(cause, ours.name, action, message, wakes=False)
 
 
@@ -71,14 +71,13 @@ def prepare(ours: Operator, state: State) -> Proposal | None:
     if not (handover and judgement):
         return None
     plan, csv = judgement.plan, judgement.csv
+    if expectation := _expect(ours, handover, plan):
+        return expectation
     if closes_a_circle(ours, handover):
         return _step(ours, SetReplaces(origin, ""), f"Cleared the `replaces` of {origin.name}.")
     if lacks_its_edge(handover, csv):
         message = f"Wrote into InstallPlan {plan.name} that {csv.name} replaces {origin.name}."
         return _step(ours, WriteEdge(plan, csv, origin.name), message)
-    if is_unannounced(handover):
-        message = f"Named {csv.name} on {handover.subscription.name}, so that it starts with its `config`."
-        return _step(ours, Expect(handover), message)
     return _reveal(ours, Cause.HANDOVER_CAN_GO_ON)
 
 
@@ -86,17 +85,23 @@ def finish(ours: Operator, state: State) -> Proposal | None:
     """After the approval."""
     handover = ours.handover
     target = ours.csv_named(handover.target) if handover else None
-    if not (handover and target):
+    if not handover:
         return None
+    if not target:  # a resolution that was under way may have written back an older status
+        approved = next(plan for plan, _ in ours.handover_plans if plan.in_flight)
+        return _expect(ours, handover, approved)
     if revealing := _reveal(ours, Cause.HANDOVER_CAN_GO_ON):  # somebody else has approved the plan
         return revealing
     is_back = handover.way is Way.BACK
     if is_back and any(plan.in_flight for plan, _ in ours.handover_plans):
         return None
     own = ours.subscription
-    if own.installed_csv != target.name or (is_back and own.current_csv != target.name):
-        cause = Cause.STATUS_IS_OUTDATED if is_back else Cause.CSV_IS_UNRECORDED
-        return repairs.reset_to(ours, target.name, cause)
+    # Argo CD would call it Degraded, if the plan that it names were deleted.
+    names_a_spare_plan = any(plan.name == own.plan for plan in _deletable_plans(ours))
+    if names_a_spare_plan or (is_back and (own.installed_csv, own.current_csv) != (target.name, target.name)):
+        return repairs.reset_to(ours, target.name, Cause.STATUS_IS_OUTDATED)
+    if own.installed_csv != target.name:
+        return repairs.reset_to(ours, target.name, Cause.CSV_IS_UNRECORDED)
     is_linked = all(csv.name == target.replaces for csv in ours.csvs if csv is not target)
     if (is_back or not is_linked) and (step := _make_room(ours, target)):
         return step
@@ -110,6 +115,11 @@ def undo(ours: Operator) -> Proposal | None:
     handover, own, cause = ours.handover, ours.subscription, Cause.HANDOVER_IS_OFF
     if not handover or ours.hidden_csvs:
         return _reveal(ours, cause)
+    installed = ours.installed.name if ours.installed else ""
+    plans = _deletable_plans(ours)
+    has_moved = (own.installed_csv, own.current_csv) != (installed, installed) or bool(plans and own.plan)
+    if own.last_updated and has_moved:
+        return repairs.reset_to(ours, installed, cause)
     if deletion := _delete_plans(ours, cause):
         return deletion
     for plan, csv in ours.handover_plans:
@@ -122,9 +132,6 @@ def undo(ours: Operator) -> Proposal | None:
     if origin and handover.origin_replaces and not origin.replaces:
         message = f"Gave {origin.name} its `replaces` back."
         return Proposal(cause, ours.name, SetReplaces(origin, handover.origin_replaces), message, wakes=False)
-    installed = ours.installed.name if ours.installed else ""
-    if own.last_updated and (own.installed_csv, own.current_csv) != (installed, installed):
-        return repairs.reset_to(ours, installed, cause)
     return _end(ours, handover, Cause.UNDO_IS_COMPLETE)
 
 
@@ -148,6 +155,15 @@ def clear_edge(ours: Operator) -> Proposal:
     installed = ours.csvs[0]
     message = f"Cleared the `replaces` of {installed.name}, so that {installed.replaces} can follow it."
     return Proposal(Cause.EDGE_IS_LEFT_OVER, ours.name, SetReplaces(installed, ""), message, wakes=False)
+
+
+def _expect(ours: Operator, handover: Handover, plan: Plan) -> Proposal | None:
+    unaware = unaware_of(plan, ours, handover)
+    if not unaware:
+        return None
+    installed = handover.target if unaware.is_handover else handover.origin
+    message = f"Had Subscription {unaware.name} expect {handover.target} from InstallPlan {plan.name}."
+    return _step(ours, Expect(unaware, plan, handover.target, installed), message)
 
 
 def _make_room(ours: Operator, target: Csv) -> Proposal | None:
@@ -176,15 +192,20 @@ def _step(ours: Operator, action: Action, message: str) -> Proposal:
 
 def _reveal(ours: Operator, cause: Cause) -> Proposal | None:
     hidden = ours.hidden_csvs
-    message = f"Gave {_listed(hidden)} its properties back, which restarts the operator's pods."
+    message = f"Revealed {_listed(hidden)} again, which restarts the operator's pods."
     is_last = not ours.handover
     return Proposal(cause, ours.name, Reveal(hidden), message, wakes=is_last) if hidden else None
 
 
+def _deletable_plans(ours: Operator) -> tuple[Plan, ...]:
+    """The pending ones for its target, which a person could otherwise approve."""
+    target = ours.handover.target if ours.handover else ""
+    pending = (plan for plan, csv in ours.planned if plan.pending and csv.name == target)
+    return tuple(plan for plan in pending if may_be_deleted(ours.namespace, plan))
+
+
 def _delete_plans(ours: Operator, cause: Cause) -> Proposal | None:
-    """Its pending plans, which a person could otherwise approve."""
-    pending = (plan for plan, _ in ours.handover_plans if plan.pending)
-    plans = tuple(plan for plan in pending if may_be_deleted(ours.namespace, plan))
+    plans = _deletable_plans(ours)
     message = f"Deleted InstallPlan {', '.join(plan.name for plan in plans)}, which was for the handover."
     return Proposal(cause, ours.name, Replan(plans), message, wakes=False) if plans else None
 

@@ -260,7 +260,7 @@ def failure_is_over(ours: Operator) -> bool:
     of_guards = {each for each in ours.failure.ranges if each[0].endswith(names.GUARD_SUFFIX)}
     gone = ours.failure.unsatisfiable - {each.name for each in namespace.subscriptions}
     recorded = ours.failure.unreferenced & {each.installed_csv for each in namespace.subscriptions}
-    gone |= _handovers_named(ours) - namespace.handovers.keys()
+    gone |= (_handovers_named(ours) - namespace.handovers.keys()) | (ours.failure.rivals - present)
     return bool(gone or of_guards - guards or recorded - {csv.replaces for csv in namespace.csvs}) or any(
         csv.replaces not in present for csv in being_replaced(ours)
     )

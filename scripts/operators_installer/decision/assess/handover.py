@@ -10,7 +10,7 @@ from operators_installer.decision.phases import Phase, Stage, State, olm_says
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm.edges import edge_patch
 from operators_installer.olm.handover import Handover, Way
-from operators_installer.olm.model import Plan, PlannedCsv
+from operators_installer.olm.model import Plan, PlannedCsv, Subscription
 
 _NEEDS_A_PLAN = (Stage.UNSTARTED, Stage.PLANNING, Stage.DEAD_END, Stage.CONFLICT)
 _FOR_LACK_OF_A_PLAN = (Reason.PLAN_BLOCKED, Reason.WAITING_FOR_GUARD)
@@ -67,8 +67,14 @@ def closes_a_circle(ours: Operator, handover: Handover) -> bool:
     return handover.way is not Way.BACK and ours.csvs[0].replaces == handover.target
 
 
-def is_unannounced(handover: Handover) -> bool:
-    return handover.way is not Way.BACK and handover.subscription.installed_csv != handover.target
+def unaware_of(plan: Plan, ours: Operator, handover: Handover) -> Subscription | None:
+    """One of its two Subscriptions, if that does not expect the plan's CSV as it should."""
+    second = handover.subscription
+    for each in ours.subscription, second:
+        # When going back OLM moves both on by itself, as the target exists.
+        if each.plan != plan.name or (each.current_csv != handover.target and handover.way is not Way.BACK):
+            return each
+    return second if second.installed_csv != handover.target and handover.way is not Way.BACK else None
 
 
 def approver_must_stay(ours: Operator) -> bool:
@@ -148,7 +154,7 @@ def _is_ready(operator: Operator, plan: Plan) -> bool:
     handover, csv = operator.handover, next(csv for each, csv in operator.handover_plans if each is plan)
     if not handover or operator.hidden_csvs or lacks_its_edge(handover, csv) or not csv.is_unpacked:
         return False
-    if closes_a_circle(operator, handover) or is_unannounced(handover):
+    if closes_a_circle(operator, handover) or unaware_of(plan, operator, handover):
         return False
     origin = operator.csvs[0]
     if not handover.origin_ran or origin.failing or handover.way is Way.BACK:

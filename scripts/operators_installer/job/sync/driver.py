@@ -84,7 +84,8 @@ class Driver:
                 self._wake(self._observer.write, waking[0].subscription)
         finally:
             for each in made:
-                self._announce(each)
+                if not isinstance(each.action, Begin):
+                    self._announce(each)
 
     def undo_handovers(self, api: Api, log: Callable[[str, str], None]) -> None:
         """Those of its own run, with no pause between the steps. A superseded Job may still do that."""
@@ -156,7 +157,10 @@ class Driver:
             action = action._replace(release=self._pod.release, run=self._pod.run)
         if isinstance(action, SetGuard) and action.is_lift:
             self._lifts[proposal.subscription] = action.guard
-        self._has_begun_a_handover = self._has_begun_a_handover or isinstance(action, Begin)
+        # Told first, as a pod that is killed just after it could never tell which versions are passed over.
+        if isinstance(action, Begin) and key not in self._backoffs:
+            self._has_begun_a_handover = True
+            self._announce(proposal)
         try:
             for write in [] if action in done else action.writes():
                 self._observer.write(write)
