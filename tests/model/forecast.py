@@ -22,11 +22,11 @@ def are_good(site, values):
     return (
         all(pins.values())
         and _is_tidy(site)
+        and not any(map(_has_a_bad_image, site.catalog().bundles.values()))
         and all(_can_reach(site, each, pins[each["name"]]) for each in values)
         and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
         and all(_serves_its_dependents(site, each, pins) for each in values)
         and not any(_must_wait_for_a_dependency(site, pin) for pin in pins.values())
-        and not any(map(_has_a_bad_image, site.catalog().bundles.values()))
     )
 
 

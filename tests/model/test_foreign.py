@@ -6,7 +6,7 @@ from tests.cluster import Bundle, Package
 from tests.model.checks import approved_csvs, assert_gave_up
 from tests.model.kube.store import CSVS, SUBSCRIPTIONS, annotations_of
 from tests.model.release import Release
-from tests.model.values import CLIMB, DOWNGRADE, HOLD, REINSTALL, skipping
+from tests.model.values import CLIMB, HOLD, REINSTALL, skipping
 from tests.support.site import HOPS, LOOP_OFF, deadline, linear
 
 NAME = "made-by-its-owner"
@@ -117,35 +117,12 @@ def test_automatic_child_that_nothing_holds_is_a_warning(site, release):
     assert "PinNotHeld" not in release.apply(child(site, "1.0.0", **HOLD)).log
 
 
-def test_downgrade_deletes_nothing_until_starting_csv_is_the_pin(site, release):
-    site.add_catalog(linear("child"))
-    subscribe(site, "1.2.0")
-    release.apply(child(site, "1.2.0"))
-    sync = release.apply_and_fail(child(site, "1.1.0", **DOWNGRADE))
-    assert sync.approvers[-1].verdict("child").reason == "DowngradeBlocked"
-    assert not sync.deleted(CSVS)
-
-    owner_sets(site, startingCSV="child.v1.1.0")
-    release.apply(child(site, "1.1.0", **DOWNGRADE))
-    site.assert_running("child.v1.1.0")
-
-
-def test_downgrade_deletes_nothing_where_olm_would_upgrade_again(site, release):
-    site.add_catalog(linear("child"))
-    subscribe(site, approval="Automatic")
-    site.world.wait(120)
-    sync = release.apply_and_fail(child(site, "1.0.0", **DOWNGRADE, **HOLD))
-    assert "make it Manual" in sync.approvers[-1].verdict("child").message
-    assert not sync.deleted(CSVS)
-
-
-def test_reinstall_deletes_nothing_unless_starting_csv_is_the_pin(site, release):
+def test_a_child_is_handed_over_to_a_skipped_pin(site, release):
     site.add_catalog(Package("child", skipping()))
     subscribe(site)
     release.apply(child(site, "1.0.0", **REINSTALL))
-    sync = release.apply_and_fail(child(site, "1.1.0", **REINSTALL))
-    assert sync.approvers[-1].verdict("child").reason == "ReinstallBlocked"
-    site.assert_running("child.v1.0.0")
+    release.apply(child(site, "1.1.0", **REINSTALL))
+    site.assert_running("child.v1.1.0")
 
 
 def test_another_release_honours_the_pin_of_an_automatic_subscription(site, release):

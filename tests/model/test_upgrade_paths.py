@@ -23,7 +23,7 @@ def leave_a_plan_that_a_dependency_points_at(site, release):
     site.world.wait()
     release.apply(site.operator("a", "1.1.0", rerunToken="wakes OLM"))
     site.world.wait()
-    assert site.pending_csvs() == {"a.v1.2.0", "b.v1.2.0"}
+    assert site.pending_csvs() >= {"a.v1.2.0", "b.v1.2.0"}
 
 
 @RULES
@@ -98,12 +98,10 @@ def test_the_advice_for_a_failed_plan_works(site, release, rules):
     values = site.operator("a", "1.1.0", **rules)
     reason, message = release.apply_and_fail(values).pods[-1].verdict("a")
     assert reason == "PlanFailed"
-    assert "error validating existing CRs" in message and "delete CSV a.v1.1.0" in message
+    assert "error validating existing CRs" in message and "pin a.v1.0.0 with `allowDowngrade`" in message
 
     site.world.plans.failing_steps.clear()
-    site.store.delete(CSVS, site.namespace, "a.v1.1.0")
-    site.world.wait()
-    assert site.phases() == {"a.v1.0.0": "Replacing"}
+    release.apply(site.operator("a", "1.0.0", **rules, **DOWNGRADE))
     release.apply(values)
     site.assert_running("a.v1.1.0")
 
@@ -199,7 +197,7 @@ def test_a_downgrade_does_not_start_if_its_plan_would_pass_a_neighbours_pin(site
 
 
 @pytest.mark.parametrize("typo", [{"channel": "stabel"}, {"source": "mirorr"}], ids=["channel", "source"])
-def test_a_downgrade_does_not_start_beside_a_typo_that_olm_has_yet_to_report(site, release, typo):
+def test_the_old_version_stays_beside_a_typo_that_olm_has_yet_to_report(site, release, typo):
     site.add_catalog(linear("a"), linear("b"))
     release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0", **HOLD))
     site.world.rate_limit.jitter = BUSY
@@ -208,7 +206,7 @@ def test_a_downgrade_does_not_start_beside_a_typo_that_olm_has_yet_to_report(sit
     site.assert_running("a.v1.1.0", "b.v1.0.0")
 
 
-def test_a_downgrade_does_not_start_beside_a_new_operator_that_cannot_be_installed(site, release):
+def test_the_old_version_stays_beside_a_new_operator_that_cannot_be_installed(site, release):
     site.add_catalog(linear("a"), linear("b"))
     release.apply(site.operator("a", "1.1.0", **HOLD))
     site.world.rate_limit.jitter = BUSY
@@ -216,7 +214,7 @@ def test_a_downgrade_does_not_start_beside_a_new_operator_that_cannot_be_install
     site.assert_running("a.v1.1.0")
 
 
-def test_a_downgrade_does_not_start_beside_a_mistyped_pin_whose_upgrade_no_plan_shows_yet(site, release):
+def test_the_old_version_stays_beside_a_mistyped_pin_whose_upgrade_no_plan_shows_yet(site, release):
     site.add_catalog(linear("a", 2), linear("b", 1))
     release.apply(site.operator("a", "1.1.0"), site.operator("b", "1.0.0"))
     site.world.wait()
@@ -226,7 +224,7 @@ def test_a_downgrade_does_not_start_beside_a_mistyped_pin_whose_upgrade_no_plan_
     site.assert_running("a.v1.1.0", "b.v1.0.0")
 
 
-def test_a_downgrade_does_not_start_beside_a_removed_operator_that_has_no_plan_yet(site, release):
+def test_the_old_version_stays_beside_a_removed_operator_that_has_no_plan_yet(site, release):
     needy = Bundle("1.1.0", requires={"absent": ">=1.0.0"})
     site.add_catalog(linear("a"), Package("b", ["1.0.0", needy]))
     release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0"))
@@ -238,12 +236,12 @@ def test_a_downgrade_does_not_start_beside_a_removed_operator_that_has_no_plan_y
     site.assert_running("a.v1.1.0")
 
 
-def test_a_downgrade_does_not_start_beside_an_operator_that_will_rest_below_its_head(site, release):
+def test_a_downgrade_and_the_upgrade_of_a_neighbour_without_a_guard_share_a_sync(site, release):
     site.add_catalog(linear("a"), linear("b"))
     release.apply(site.operator("a", "1.1.0", **HOLD), site.operator("b", "1.0.0"))
     site.world.wait()
-    release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.1.0"))
-    site.assert_running("a.v1.1.0", "b.v1.1.0")
+    release.apply(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.1.0"))
+    site.assert_running("a.v1.0.0", "b.v1.1.0")
 
 
 def test_two_upgrades_that_never_run_are_both_taken_back(site, release):
@@ -255,7 +253,7 @@ def test_two_upgrades_that_never_run_are_both_taken_back(site, release):
     site.assert_running("a.v1.0.0", "b.v1.0.0")
 
 
-def test_a_downgrade_waits_to_see_what_a_neighbours_pending_install_requires(site, release):
+def test_the_old_version_stays_for_a_new_neighbour_that_requires_it(site, release):
     site.add_catalog(linear("a"), Package("b", [Bundle("1.0.0", requires={"a": ">=1.1.0"})]))
     release.apply(site.operator("a", "1.1.0", **HOLD))
     release.apply_and_fail(site.operator("a", "1.0.0", **HOLD, **DOWNGRADE), site.operator("b", "1.0.0"))

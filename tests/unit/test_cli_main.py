@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from operators_installer import __version__
-from operators_installer.cli.options import parse_arguments
+from operators_installer.cli.main import parse
 from tests.cluster import tools
 from tests.support.paths import ROOT
 from tests.unit.test_cli_helm import LAUGHS
@@ -44,7 +44,7 @@ def test_help_has_examples_that_parse_and_loads_no_client(command):
     assert result.returncode == 0
     assert "kubernetes" not in result.stderr
     examples = re.findall(r"^  operators-installer ([^>\n]*)", result.stdout, re.MULTILINE)
-    commands = {parse_arguments(shlex.split(each)).command for each in examples}
+    commands = {parse(shlex.split(each)).command for each in examples}
     assert commands == set(command or COMMANDS)
 
 

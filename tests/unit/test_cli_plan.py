@@ -240,7 +240,7 @@ def test_a_reinstall_that_olm_has_shown_the_need_for_is_an_upgrade(fake):
     assert outcome(fake, operator("1.1.0", **HOLD)) == "NoUpgradePath"
     verdict = plan(fake, operator("1.1.0", **REINSTALL))
     assert verdict["action"] == "upgrade"
-    assert "delete the installed CSV, and keep its CRDs and custom resources" in verdict["changes"]
+    assert "hand the operator over, which restarts its pods" in verdict["changes"]
 
 
 def test_sets_the_guards_of_many_operators(fake):

@@ -145,12 +145,13 @@ def test_a_neighbour_that_is_not_held_blocks_the_route(either):
     assert either.plan(operator("1.1.0"), operator("1.0.0", "other", **HOLD))["action"] == "upgrade"
 
 
-def test_a_downgrade_that_would_leave_nothing_installed_says_so(offline):
+def test_a_downgrade_that_olm_cannot_plan_is_refused(offline):
     offline.add_catalog(SKIPPED, Package("other", [Bundle("1.0.0", requires={"demo": ">=1.0.0"})]))
     offline.install("1.2.1")
     offline.install("1.0.0", "other")
     verdict = offline.plan(operator("1.2.0", allowDowngrade=True), operator("1.0.0", "other"))
-    assert "demo.v1.2.1 would be removed before that shows" in verdict["message"]
+    assert verdict["reason"] == "DowngradeBlocked"
+    assert "demo.v1.2.1 still runs" in verdict["message"] and "other.v1.0.0 requires" in verdict["message"]
 
 
 @pytest.mark.parametrize(

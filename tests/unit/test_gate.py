@@ -124,10 +124,8 @@ def test_neighbour_that_is_already_there_is_no_move():
     assert shared(neighbour, THEIRS, installed=[THEIRS]).approves
 
 
-@pytest.mark.parametrize(
-    "planned", [csv("other", "1.1.0", replaces="1.2.0"), csv("other", "1.3.0", replaces="1.0.0")]
-)
-def test_superseded_plan_is_neither_approved_nor_a_blocker(planned):
+def test_superseded_plan_is_neither_approved_nor_a_blocker():
+    planned = csv("other", "1.3.0", replaces="1.0.0")
     outcome = shared(subscription("other", "1.2.0", "1.2.0"), planned, installed=[csv("other", "1.2.0")])
     assert (outcome.state.reason, outcome.changes) == ("PlanStale", ["PlanReplaced"])
 

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import traceback
+from argparse import Namespace
 from importlib import import_module
 from types import ModuleType
 
@@ -21,7 +22,7 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments = parse_arguments(argv, (_module(each, "arguments").add_to for each in _COMMANDS))
+        arguments = parse(argv)
         # Only now, so that --help loads next to nothing.
         code: int = _module(arguments.command, "command").run(arguments)
         sys.stdout.flush()
@@ -43,6 +44,10 @@ def main(argv: list[str] | None = None) -> int:
         message = f"unexpected {type(error).__name__} in {where}. OPERATORS_INSTALLER_DEBUG=1 shows more."
     print(f"error: {one_line(message)}", file=sys.stderr)
     return 1
+
+
+def parse(argv: list[str] | None) -> Namespace:
+    return parse_arguments(argv, (_module(each, "arguments").add_to for each in _COMMANDS))
 
 
 def _module(command: str, name: str) -> ModuleType:

@@ -78,10 +78,11 @@ def unaware_of(plan: Plan, ours: Operator, handover: Handover) -> Subscription |
 
 
 def approver_must_stay(ours: Operator) -> bool:
-    """True while an earlier CSV is there that only the approver can clear away, or clear up after."""
-    earlier = (csv for csv in ours.csvs if csv.name != ours.pin.csv)
-    return ours.may_hand_over and any(
-        not csv.gives_way or csv.name in ours.handed_over_from for csv in earlier
+    """True while the pin's predecessor is there, and is one that only the approver can clear away, or clear up after."""
+    pinned = ours.csv_named(ours.pin.csv)
+    previous = ours.csv_named(pinned.replaces) if pinned else ours.installed
+    return bool(
+        previous and ours.may_hand_over and (not previous.gives_way or previous.name in ours.handed_over_from)
     )
 
 

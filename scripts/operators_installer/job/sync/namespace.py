@@ -9,7 +9,7 @@ from operators_installer.decision.act.proposal import Proposal
 from operators_installer.decision.act.schedule import Schedule
 from operators_installer.decision.act.turns import Turns
 from operators_installer.decision.assess.handover import approver_must_stay
-from operators_installer.decision.namespace import Lookups, Namespace, Operator
+from operators_installer.decision.namespace import Lookups, Namespace
 from operators_installer.decision.pacing import UPDATE_GRACE
 from operators_installer.decision.phases import Phase, Stage, State
 from operators_installer.decision.reasons import Reason
@@ -34,10 +34,6 @@ _SETTLING_AT_THE_PIN = State(
     "Bringing the Subscription to rest at the pin. "
     "If that lasts, OLM is slow or keeps overwriting its status: run the Jobs again.",
 )
-
-
-def _needs_its_approver(ours: Operator) -> bool:
-    return ours.has_lost_its_plan or approver_must_stay(ours)
 
 
 class NamespaceWork:
@@ -170,14 +166,20 @@ class NamespaceWork:
             states = self._turns.apply(states, running, self._clock.now())
             self._propose(states)
         for task in self.tasks:
-            state = states[task.name]
-            is_done = state.phase.stage is Stage.DONE or (
-                state.phase is Phase.INSTALLING_PIN
-                and not (self._pod.is_verifier or _needs_its_approver(namespace.operators[task.name]))
-            )
-            if is_done and self._schedule.wants(task.name):
-                state, is_done = _SETTLING_AT_THE_PIN, False
+            state, is_done = self._for_this_job(namespace, task.name, states[task.name])
             task.update(self._driver.write_failure(task.name) or state, is_done)
+
+    def _for_this_job(self, namespace: Namespace, name: str, state: State) -> tuple[State, bool]:
+        """The state to show, and whether this Job's part is done."""
+        if self._pod.is_verifier or not state.pin_approved:
+            return state, state.phase.stage is Stage.DONE
+        ours = namespace.operators[name]
+        if state.phase.stage is not Stage.DONE and (
+            state.phase is not Phase.INSTALLING_PIN or ours.has_lost_its_plan or approver_must_stay(ours)
+        ):
+            return state, False
+        is_settling = self._schedule.wants(name) or approver_must_stay(ours)
+        return (_SETTLING_AT_THE_PIN, False) if is_settling else (state, True)
 
     def _propose(self, states: dict[str, State]) -> None:
         if self._proposed_for != (self.observer.snapshot(), states):
