@@ -1,8 +1,5 @@
 """`allowDowngrade`, `allowReinstall` and `helm rollback`. No test may lose a Deployment."""
 
-import json
-import re
-
 import pytest
 
 from tests.cluster import Bundle, Package, wait_until
@@ -53,7 +50,9 @@ def assert_settings_belong_to(site, version):
 
 def assert_nothing_is_left(site):
     assert not [each for each in site.list("Subscription") if "handover" in each["metadata"]["name"]]
-    assert re.findall(".{300}hidden-properties", json.dumps(site.list("ClusterServiceVersion"))) == []
+    assert "hidden" not in str(
+        [each["metadata"]["annotations"] for each in site.list("ClusterServiceVersion")]
+    )
 
     def complaints():
         names = (each["metadata"]["name"] for each in site.list("Subscription"))

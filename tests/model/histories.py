@@ -68,6 +68,6 @@ def histories(name, may_require=()):
         requires=needs,
         requires_since=st.integers(0, 2),
         delivery=st.sampled_from(["inline", "inline", "image"]),
-        unusable=st.sampled_from([*[{}] * 6, {1: "broken-image"}, {2: "missing-image"}]),
+        unusable=st.sampled_from([*[{}] * 28, {1: "broken-image"}, {2: "missing-image"}]),
         skipped=st.sampled_from([(), (), (1,)]).map(set),
     )

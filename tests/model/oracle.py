@@ -22,6 +22,7 @@ from tests.model.olm.plans import planned_csvs
 from tests.model.routes import channel_of, csvs_of, is_past, pin_of, route_of
 
 NOTICE_SECONDS = 1.2
+LINGER_SECONDS = 6  # a Job that has succeeded stays to see that OLM keeps its report
 
 
 class Oracle:
@@ -84,7 +85,7 @@ class Oracle:
 
     def job_ends(self, role, served, last_pod, run):
         if (
-            self._must_know_it_is_superseded(run)
+            self._must_know_it_is_superseded(run, later_by=LINGER_SECONDS)
             and last_pod.exit_code == 0
             and role in ("approver", "verifier")
         ):
@@ -108,9 +109,9 @@ class Oracle:
         subscription = self._store.find(SUBSCRIPTIONS, operator["namespace"], operator["name"])
         return bool(subscription) and subscription["spec"] == subscription_spec(operator)
 
-    def _must_know_it_is_superseded(self, run):
+    def _must_know_it_is_superseded(self, run, later_by=0):
         """New values can land between a Job's look at its run and the write that follows."""
-        return self._world.timeline.now > self._superseded_at.get(run, math.inf) + NOTICE_SECONDS
+        return self._world.timeline.now > self._superseded_at.get(run, math.inf) + NOTICE_SECONDS + later_by
 
     def _present_deployments(self, namespaces):
         """Of the operators in the values."""

@@ -78,7 +78,7 @@ def unaware_of(plan: Plan, ours: Operator, handover: Handover) -> Subscription |
 
 
 def approver_must_stay(ours: Operator) -> bool:
-    """True while the pin's predecessor is there, and is one that only the approver can clear away, or clear up after."""
+    """True while the pin has a predecessor that only the approver can clear away, or clear up after."""
     pinned = ours.csv_named(ours.pin.csv)
     previous = ours.csv_named(pinned.replaces) if pinned else ours.installed
     return bool(
