@@ -2,10 +2,13 @@
 
 import pytest
 
+from operators_installer.cli.main import main
 from tests.cluster import Bundle, Package, wait_until
+from tests.e2e.test_released_chart import FORMAT_2
 from tests.support.extension_api import ExtensionApi
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.recorder import CONFIG, Recorder, Rollouts
+from tests.support.release import Release
 from tests.support.site import HOPS, deadline, linear
 
 DOWN, HOLD = {"allowDowngrade": True}, {"holdAtPin": True}
@@ -161,7 +164,7 @@ def test_whatever_stops_a_handover_leaves_the_old_version_running(site, release)
     is_blocked("1.1.0", "needy.v1.0.0 requires an operator with package: demo", neighbour | HOLD)
 
 
-def test_a_handover_is_undone_on_sigterm_and_survives_a_kill_at_every_write(site, release, proxy):
+def test_a_handover_is_undone_on_sigterm_and_survives_a_kill_at_every_write(site, release, proxy, capsys):
     site.add_catalog(Package("demo", ["1.0.0", "1.1.0"]))
     release.apply(site.operator("demo", "1.1.0", **HOLD, **CONFIG))
     rollouts, lower = Rollouts(site, "demo"), site.operator("demo", "1.0.0", **HOLD, **CONFIG, **DOWN)
@@ -177,6 +180,14 @@ def test_a_handover_is_undone_on_sigterm_and_survives_a_kill_at_every_write(site
     approver.process.kill()
     release.apply_and_fail(site.operator("demo", "1.1.0", **HOLD, **CONFIG))
     site.assert_gave_up("demo", "HandoverUnfinished", "`allowDowngrade`")
+    place = ["--kubeconfig", str(site.cluster.kubeconfig), "-n", site.namespace]
+    assert (main(["status", "--check", *place]), main(["export", *place])) == (1, 0)
+    output = "".join(capsys.readouterr())
+    assert "HandoverUnfinished" in output and "demo-handover" not in output
+
+    earlier_chart = Release(site, chart=FORMAT_2)
+    earlier_chart.apply_and_fail(site.operator("demo", "1.0.0", **HOLD, **CONFIG, **DOWN, **deadline(8)))
+    assert site.phases() == {"demo.v1.1.0": "Succeeded"}
 
     release.apply(lower, **IDLE_JOBS, **FORCE)
     assert JobProcess(site, "approver", proxy=proxy).run_killed_at_every_write(proxy) >= 8

@@ -46,11 +46,20 @@ def a_skip_range_leaps_over_the_pin_unless_it_is_held(operator):
     ]
 
 
-def a_lower_pin_needs_allow_downgrade(operator):
-    return [linear("a")], [
-        [operator("a", "1.2.0", **HOLD)],
-        [operator("a", "1.0.0", **HOLD)],
-        [operator("a", "1.0.0", **HOLD, **DOWNGRADE)],
+def a_lower_pin_needs_allow_downgrade_and_its_dependents_consent(operator):
+    needy = Package("b", ["1.0.0", Bundle("1.1.0", requires={"a": ">=1.2.0"})])
+    return [linear("a"), needy], [
+        [operator("a", "1.2.0", **HOLD), operator("b", "1.1.0", **HOLD)],
+        [operator("a", "1.0.0", **HOLD), operator("b", "1.1.0", **HOLD)],
+        [operator("a", "1.0.0", **HOLD, **DOWNGRADE), operator("b", "1.1.0", **HOLD)],
+        [operator("a", "1.0.0", **HOLD, **DOWNGRADE), operator("b", "1.0.0", **HOLD, **DOWNGRADE)],
+    ]
+
+
+def an_edge_that_goes_down_in_semver_is_taken_under_a_guard(operator):
+    return [Package("a", ["2.0.0", "2.0.0-b.1", "2.1.0"])], [
+        [operator("a", "2.0.0", **CLIMB)],
+        [operator("a", "2.1.0", **CLIMB)],
     ]
 
 
@@ -99,7 +108,8 @@ def on_the_model(scenario, seed):
         a_skipped_pin_is_refused_and_then_reinstalled,
         a_neighbour_blocks_a_plan_until_it_is_held,
         a_skip_range_leaps_over_the_pin_unless_it_is_held,
-        a_lower_pin_needs_allow_downgrade,
+        a_lower_pin_needs_allow_downgrade_and_its_dependents_consent,
+        an_edge_that_goes_down_in_semver_is_taken_under_a_guard,
         a_dependency_moves_along_to_a_mirror,
     ],
 )

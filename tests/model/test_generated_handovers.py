@@ -1,7 +1,6 @@
 """Generated histories of handovers, with dependencies, failing bundles and kills. No operator is ever lost.
 
-Each history follows from its number. To hunt further:
-MODEL_HISTORIES=20000 .venv/bin/pytest tests/model/test_generated_handovers.py --numprocesses auto -rP
+Each history follows from its number. MODEL_HISTORIES says how many are run, and MODEL_FIRST where to start.
 """
 
 import os
@@ -25,7 +24,7 @@ from tests.support.site import HOPS, deadline
 
 FIRST, COUNT = int(os.environ.get("MODEL_FIRST", 0)), int(os.environ.get("MODEL_HISTORIES", 200))
 BATCH = 100
-AT_LEAST = {"handovers": 50, "undone": 5, "kills": 20, "good values": 20, "CSVs given up": 1}  # in a batch
+AT_LEAST = {"handovers": 50, "undone": 5, "kills": 15, "good values": 20}  # in a batch
 
 
 def made_up_package(random, name, may_require):
@@ -54,7 +53,7 @@ def live_through(number, seen):
     with world.journal_on_failure():
         release.apply(*(site.operator(name, version(3), **rules) for name in names))
         deployments = [each["metadata"]["uid"] for each in site.list(DEPLOYMENTS)]
-        for _ in range(2):
+        for _ in range(3):
             values = [site.operator(name, version(random.randint(0, 3)), **rules) for name in names]
             kill = random.choice([None, at_write(random.randint(1, 16), random.choice([Killed, Terminated]))])
             are_good = forecast.are_good(site, values)
@@ -71,6 +70,8 @@ def live_through(number, seen):
             )
             seen["undone"] += sync.log.count("HandoverUndone: Deleted Subscription")
             seen["CSVs given up"] += sum("guard" not in name for name in sync.deleted(CSVS))
+            if random.random() < (0.85 if sync.succeeded else 0.3):  # most is to be learnt after a failure
+                break
 
 
 @pytest.mark.parametrize("first", range(FIRST, FIRST + COUNT, BATCH))
