@@ -72,11 +72,11 @@ def test_advice_after_a_plan_that_a_stored_resource_failed(site, release):
     release.apply(site.operator("demo", "1.0.0"))
     site.create(f"{group}/v1", "Widget", "stored")
     release.apply_and_fail(site.operator("demo", "1.1.0"))
-    advice = "Correct or delete that resource", "delete CSV demo.v1.1.0 and run the Jobs again"
+    advice = "Correct or delete that resource", "pin demo.v1.0.0 with `allowDowngrade`, and then this version"
     site.assert_gave_up("demo", "PlanFailed", *advice, role="verifier")
 
     site.api.patch(f"{group}/v1/Widget", "stored", site.namespace, {"size": 1})
-    site.api.delete("ClusterServiceVersion", "demo.v1.1.0", site.namespace)
+    release.apply(site.operator("demo", "1.0.0", allowDowngrade=True), flags=["--force"])
     release.apply(site.operator("demo", "1.1.0"))
     site.assert_running("demo.v1.1.0")
     site.api.delete("CustomResourceDefinition", f"widgets.{group}")
