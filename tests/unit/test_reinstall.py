@@ -99,6 +99,13 @@ def test_gist_keeps_the_clauses_that_matter_in_a_steady_order():
     assert read_failure("something new").gist() == "something new"
 
 
+def test_rivals_are_read_from_their_own_clause_whatever_comes_before_it():
+    choices = ", ".join(f"c/ns/stable/a.v1.{minor}.0" for minor in range(200))
+    before = f"subscription a requires at least one of {choices} or @existing/ns//a.v1.0.0"
+    same_api = "c/ns/stable/b.v1.0.0 and @existing/ns//z.v1.0.0 provide Widget (example.test/v1)"
+    assert read_failure(dump(before, OFFERS[2], before, same_api)).rivals == {"demo.v1.0.0", "z.v1.0.0"}
+
+
 TWINS = {"demo": package_manifest("demo", ["1.0.0+1", "1.0.0+2", "1.0.0+3", "1.1.0"])}
 
 

@@ -16,7 +16,6 @@ _UNREFERENCED = re.compile(
     rf"clusterserviceversion ({_NAME}) exists and is not referenced(?: by a subscription)?"
 )
 _SAME_API = re.compile(rf"{_NAME} and {_NAME} provide \S+ \([^)]*\)")
-_RIVALS = re.compile(rf"((?:\S*/{_NAME}(?:, and |, | and )?)+) (?:originate from package|provide) ")
 _CHOICES = re.compile(rf"subscription ({_NAME}) requires (?:at least one of )?((?:\S*/{_NAME}(?:, | or )?)+)")
 
 
@@ -31,8 +30,18 @@ class Failure(NamedTuple):
     @property
     def rivals(self) -> set[str]:
         """The installed CSVs that keep another bundle from having their package or one of their APIs."""
-        listed = " ".join(_RIVALS.findall(self.text))
-        return set(re.findall(rf"@existing/\S*/({_NAME})", listed))
+        words, found = self.text.split(), set()
+        for end in (index for index, word in enumerate(words) if word in ("originate", "provide")):
+            for index in range(end - 1, 0, -1):
+                # The clause before this one may end in a bundle too.
+                if not ("/" in words[index] or words[index] == "and") or words[index - 1] in (
+                    "or",
+                    "requires",
+                ):
+                    break
+                if words[index].startswith("@existing/"):
+                    found.add(words[index].rstrip(",").rpartition("/")[2])
+        return found
 
     def offers_for(self, subscription: str) -> list[str]:
         """The catalog's CSVs that may follow the installed one, OLM's favourite first."""
