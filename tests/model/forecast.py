@@ -25,6 +25,7 @@ def are_good(site, values):
         and not any(map(_has_a_bad_image, site.catalog().bundles.values()))
         and all(_can_reach(site, each, pins[each["name"]]) for each in values)
         and (len({wave_of(each) for each in values}) == 1 or not _depend_on_each_other(site, pins))
+        and not any(_cannot_be_gone_back_to(site, csv) for csv in site.list(CSVS))
         and all(_serves_its_dependents(site, each, pins) for each in values)
         and not any(_must_wait_for_a_dependency(site, pin) for pin in pins.values())
     )
@@ -59,6 +60,15 @@ def _must_wait_for_a_dependency(site, pin):
         not covers(versions, entry_of(csv).version)
         for package, versions in pin.requires
         for csv in csvs_of(site.world, site.namespace, package)
+    )
+
+
+def _cannot_be_gone_back_to(site, csv):
+    """Its successor hangs, and what it requires has since gone down."""
+    return status_of(csv).get("phase") == "Replacing" and any(
+        not covers(versions, entry_of(each).version)
+        for package, versions in entry_of(csv).requires
+        for each in csvs_of(site.world, site.namespace, package)[-1:]
     )
 
 

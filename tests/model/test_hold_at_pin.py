@@ -1,7 +1,10 @@
 """The guard CSV, which makes OLM's resolver itself stop at the pin."""
 
+import math
+
 import pytest
 
+from operators_installer.cli.dry_run import resolver
 from tests.cluster import Bundle, Package
 from tests.model.checks import assert_at_rest, assert_gave_up, exit_codes
 from tests.model.kube.pod import KILLED
@@ -122,3 +125,19 @@ def test_comes_to_rest_although_olm_undoes_the_first_resets(site, release, monke
     sync = release.apply(site.operator("demo", "1.1.0", **HOLD, **deadline(60)))
     assert (exit_codes(sync.approvers), len(lost)) == ([0], 7)
     assert_at_rest(site, demo="1.1.0")
+
+
+def test_a_later_build_is_reached_though_olm_long_chooses_to_stay(site, release, monkeypatch):
+    """Real OLM has stayed thirty times in a row."""
+    site.add_catalog(Package("a", ["1.0.0+1", "1.0.0+2"]))
+    resolve, began = resolver.resolve, math.inf
+
+    def stays_for_a_minute(*arguments):
+        found = resolve(*arguments)
+        return found if not site.phases() or site.world.timeline.now > began + 60 else []
+
+    monkeypatch.setattr(resolver, "resolve", stays_for_a_minute)
+    release.apply(site.operator("a", "a.v1.0.0-1", holdAtPin=True))
+    began = site.world.timeline.now
+    release.apply(site.operator("a", "a.v1.0.0-2", holdAtPin=True))
+    site.assert_running("a.v1.0.0-2")

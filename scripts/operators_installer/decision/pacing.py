@@ -63,7 +63,7 @@ class Cause(Enum):
 
     GUARD_IS_GONE = Pace(Reason.OLM_WOKEN, 0.5, 5, "OLM's own cache must have seen it go")
     OLM_WILL_NOT_GO_ON = Pace(Reason.OLM_WOKEN, 1, 5, "after a reset or a hop it seldom does unasked")
-    OLM_CHOOSES_AT_RANDOM = Pace(Reason.OLM_WOKEN, 1, 30, "no range tells two builds apart")
+    OLM_CHOOSES_AT_RANDOM = Pace(Reason.OLM_WOKEN, 1, 120, "no range tells builds apart, and it mostly stays")
     FAILURE_NEEDS_A_CHECK = Pace(Reason.OLM_WOKEN, 1, 4, "it may come from a resolution that began too early")
     VERDICT_NEEDS_A_CHECK = Pace(Reason.OLM_WOKEN, 2, 1, "one more resolution before we act on it")
     OLM_MISSED_THE_GUARD = Pace(Reason.OLM_WOKEN, 3, 5, "its cache may have lagged behind the wake")
