@@ -2,7 +2,7 @@
 operatorGroups:
   - name: ci-created
     createNamespace: true
-    keepNamespace: false # ct gives each release a new name, which could not adopt a namespace that was kept
+    keepNamespace: false  # ct gives each release a new name, which could not adopt a namespace that was kept
     namespaceAnnotations:
       example.com/owner: platform
     namespaceLabels:

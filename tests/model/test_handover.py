@@ -6,6 +6,7 @@ import pytest
 
 from operators_installer.job.signals import Terminated
 from tests.cluster import Bundle, Package
+from tests.model.chart import WAVE
 from tests.model.checks import assert_at_rest, assert_gave_up, assert_nothing_is_left, handovers
 from tests.model.kube.pod import Killed
 from tests.model.kube.store import CONDITIONS, CONFIG_MAPS, CSVS, GROUPS, PLANS, SUBSCRIPTIONS
@@ -410,3 +411,29 @@ def test_such_an_edge_never_takes_a_neighbour_past_its_pin(site, release):
     release.apply(site.operator("a", "2.0.0", **HOPS), site.operator("b", "1.0.0"))
     release.apply_and_fail(site.operator("a", "2.0.0", **HOPS), site.operator("b", "1.1.0"))
     site.assert_running("a.v2.0.0", "b.v1.0.0")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_plan_from_before_the_handover_is_not_approved_after_it(seed):
+    """a's upgrade was resolved while b still had the version that it requires."""
+    site = Site(World(seed))
+    release = Release(site.world)
+    site.add_catalog(Package("a", ["1.0.0", Bundle("1.1.0", requires={"b": ">=1.1.0"})]), linear("b", 2))
+    release.apply(site.operator("a", "1.0.0"), site.operator("b", "1.1.0"))
+    site.world.wait()
+    release.apply_and_fail(
+        site.operator("a", "1.1.0", selfRepair=False), site.operator("b", "1.0.0", **HOLD, **DOWNGRADE)
+    )
+    site.assert_running("a.v1.0.0", "b.v1.0.0")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_guard_that_a_failed_sync_has_raised_in_a_later_wave_does_not_block_it(seed):
+    site = Site(World(seed))
+    release = Release(site.world)
+    site.add_catalog(linear("a"), linear("b", 2))
+    later = HOLD | {"annotations": {WAVE: "5"}}
+    release.apply(site.operator("a", "1.0.0", **later), site.operator("b", "1.1.0", **HOLD))
+    release.apply_and_fail(site.operator("a", "1.2.0", **later), site.operator("b", "1.1.0", **HOLD))
+    release.apply(site.operator("a", "1.0.0", **later), site.operator("b", "1.0.0", **HOLD, **DOWNGRADE))
+    assert_at_rest(site, a="1.0.0", b="1.0.0")

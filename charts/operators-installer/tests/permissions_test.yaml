@@ -22,6 +22,7 @@ tests:
             - &deployments {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
             - &groups {apiGroups: *olm, resources: [operatorgroups], verbs: [list]}
             - &catalog {apiGroups: [packages.operators.coreos.com], resources: [packagemanifests], verbs: [list]}
+            - &conditions {apiGroups: *olm, resources: [operatorconditions], verbs: [list]}
             - &report {apiGroups: *olm, resources: [subscriptions, subscriptions/status], resourceNames: [demo], verbs: [patch]}
             - &events {apiGroups: [""], resources: [events], verbs: [create]}
             - &runs {apiGroups: [""], resources: [configmaps], resourceNames: [operators-installer-runs-4ab7820c6a], verbs: [get]}
@@ -79,19 +80,33 @@ tests:
             - *ownGuard
             - {apiGroups: *olm, resources: *csvs, verbs: [create]}
             - {apiGroups: *olm, resources: *csvs, resourceNames: [demo-pin-guard, held-pin-guard], verbs: [patch]}
-  - it: adds deleting any CSV for allowDowngrade
+  - it: adds what a handover needs for allowDowngrade
     set: {operators.demo.allowDowngrade: true}
     documentIndex: 2
     asserts:
       - equal:
           path: rules
-          value: [*read, *deployments, *groups, *catalog, *report, *events, *runs, *replacePlans, &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}]
-  - it: adds deleting any CSV for allowReinstall
+          value:
+            - *read
+            - *deployments
+            - *groups
+            - *catalog
+            - *conditions
+            - *report
+            - *events
+            - *runs
+            - *replacePlans
+            - &anyCsv {apiGroups: *olm, resources: *csvs, verbs: [delete]}
+            - {apiGroups: *olm, resources: [subscriptions], verbs: [create]}
+            - {apiGroups: *olm, resources: [subscriptions], resourceNames: [demo-handover], verbs: [delete]}
+            - {apiGroups: *olm, resources: [subscriptions/status], resourceNames: [demo-handover], verbs: [patch]}
+            - {apiGroups: *olm, resources: [clusterserviceversions, clusterserviceversions/status, installplans/status], verbs: [patch]}
+  - it: adds the same for allowReinstall
     set:
       operators.demo: {holdAtPin: true, allowReinstall: true}
     documentIndex: 2
     asserts:
-      - lengthEqual: {path: rules, count: 11}
+      - lengthEqual: {path: rules, count: 16}
       - contains: {path: rules, content: *anyCsv}
   - it: gives a shared approver what any of its operators needs, by name
     set:

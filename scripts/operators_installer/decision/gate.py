@@ -245,6 +245,8 @@ def why_stale(namespace: Namespace, plan: Plan) -> str:
         is_handover = any(hands_over_in(each, plan) for each in subscribers)
         if not package or is_handover or (installed and installed.name == csv.name):
             continue
+        if any(each.handed_over_from and each.generation > plan.generation for each in namespace.plans):
+            return f"{csv.name} was planned before a handover, which may have taken away what it requires"
         if installed and csv.replaces != installed.name:
             return f"{csv.name} does not follow the installed {installed.name}"
         for other_plan, other in namespace.planned_for(package):

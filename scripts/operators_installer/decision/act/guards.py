@@ -91,7 +91,10 @@ def _for_neighbour(other: Operator) -> Proposal | None:
             return _remove_bound(
                 other, Cause.BOUND_IS_LEFT_OVER if is_unclaimed else Cause.BOUND_IS_ABANDONED
             )
-        return None
+        present, ceiling = guard.present_version(other), guard.existing_ceiling(other)
+        # An earlier sync may have raised it, and OLM's offer would block the plan of a handover.
+        is_too_high = other.namespace.in_handover and present and ceiling and present < ceiling
+        return _set(other, guard.at_rest(present)) if is_too_high and other.is_of_this_release else None
     if not guard.can_be_satisfied(other):
         return None
     # Another wave's operator moves in its own wave.
