@@ -66,16 +66,29 @@ def version_of_tag(root: Path, tag: str) -> str:
     return version
 
 
+def release_notes(root: Path) -> str:
+    """The changelog's section for this version."""
+    version, changelog = current_version(root), (root / "CHANGELOG.md").read_text(encoding="utf-8")
+    if found := re.search(
+        rf"^## {re.escape(version)}\n(.*?)(?=^## |\Z)", changelog, re.MULTILINE | re.DOTALL
+    ):
+        return found[1].strip()
+    raise VersionError(f"CHANGELOG.md has no heading `## {version}`: add it.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("set", help="write the version everywhere").add_argument("version")
     commands.add_parser("of-tag", help="print the version, if the Git tag names it").add_argument("tag")
+    commands.add_parser("notes", help="print the changelog's text for the version")
     arguments = parser.parse_args()
     try:
         if arguments.command == "set":
             set_version(ROOT, arguments.version)
             print(f"The version is now {arguments.version}")
+        elif arguments.command == "notes":
+            print(release_notes(ROOT))
         else:
             print(version_of_tag(ROOT, arguments.tag))
     except VersionError as error:

@@ -49,11 +49,29 @@ def test_the_example_opens_one_pull_request_and_then_refreshes_it(tmp_path):
     assert "csv: a.v1.0.1" in shell.run('git -C ../origin show "update-pins:$VALUES"')
 
 
-def test_only_the_jobs_that_publish_may_write_and_only_packages():
+def test_only_the_jobs_that_publish_may_write():
     assert [flow["permissions"] for flow in WORKFLOWS.values()] == [{"contents": "read"}] * len(FILES)
     raised = {name: job["permissions"] for name, job in JOBS.items() if "permissions" in job}
-    publishing = {"contents": "read", "packages": "write"}
-    assert raised == {"release/image": publishing, "release/chart": publishing}
+    publishing = {"contents": "read", "packages": "write", "id-token": "write"}
+    assert raised == {
+        "release/image": publishing,
+        "release/chart": publishing,
+        "release/release": {"contents": "write"},
+    }
+
+
+def test_the_release_gets_the_changelogs_text_and_every_asset(tmp_path):
+    script = JOBS["release/release"]["steps"][-1]["run"].replace(
+        "PYTHONPATH=scripts", f"PYTHONPATH={ROOT}/scripts"
+    )
+    github = {"GITHUB_REF_NAME": "v1.0.0-rc.1", "VERSION": "1.0.0-rc.1", "RUNNER_TEMP": str(tmp_path)}
+    shell = Shell(tmp_path, os.environ | github)
+    shell.add_program("gh", 'echo "$@"')
+    output = shell.run(f"mkdir assets; touch assets/chart.tgz assets/image.spdx.json\n{script}")
+    assert output.split()[-3:] == ["--prerelease", "assets/chart.tgz", "assets/image.spdx.json"]
+    notes = (tmp_path / "notes.md").read_text()
+    assert f"## {__version__}\n\n{notes}" in (ROOT / "CHANGELOG.md").read_text()
+    assert notes.startswith("### ")
 
 
 def test_no_expression_is_pasted_into_a_shell():

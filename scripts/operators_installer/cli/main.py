@@ -14,7 +14,7 @@ from operators_installer.cli.errors import CliError
 from operators_installer.cli.options import parse_arguments
 from operators_installer.cli.terminal import one_line
 
-_COMMANDS = ("status", "versions", "update", "plan", "mirror", "export")
+_COMMANDS = ("status", "versions", "update", "plan", "mirror", "export", "completion")
 _INTERRUPTED = 130
 
 

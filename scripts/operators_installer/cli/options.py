@@ -22,6 +22,7 @@ class Commands:
     """Gives each command the same form of help."""
 
     def __init__(self, parser: ArgumentParser) -> None:
+        self.parser = parser
         self._parsers = parser.add_subparsers(dest="command", required=True)
         self.first_examples: list[str] = []
 

@@ -1,0 +1,1 @@
+"""`completion`: a script for the shell."""
