@@ -11,7 +11,7 @@ from tests.cluster import tools
 MEASURES = {
     "ten": speed.ten_operators,
     "ten-shared": speed.ten_with_job_namespace,
-    "fifty": speed.fifty_with_job_namespace,
+    "hundred": speed.hundred_with_job_namespace,
     "held": speed.ten_held,
     "hops": speed.hops,
     "start": footprint.start_and_stop,
@@ -24,7 +24,7 @@ MEASURES = {
     "dry-runs": dry_runs.dry_runs,
     "refusals": dry_runs.refusals,
 }
-LONG = {"fifty", "size"}
+LONG = {"hundred", "size"}
 
 
 def main():

@@ -32,7 +32,13 @@ def _plan_with(packages):
                 file.writelines(json.dumps(blob) + "\n" for blob in _package(number))
         name = f"package-{packages // 2}"
         for file, minor in (old, 0), (new, 3):
-            operator = {"name": name, "source": "big", "channel": "stable", "csv": f"{name}.v1.{minor}.0"}
+            operator = {
+                "name": name,
+                "source": "big",
+                "sourceNamespace": "olm",
+                "channel": "stable",
+                "csv": f"{name}.v1.{minor}.0",
+            }
             rules = {"installPlanApproval": "Manual", "automaticIntermediateManualUpgrades": True}
             file.write_text(json.dumps({"operators": [operator | rules]}))
         route = "1.0.0 -> 1.1.0 -> 1.2.0 -> 1.3.0\n  dependency: package-0"

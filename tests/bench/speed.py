@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from tests.bench.stage import Timeline, fresh_site, job_requests, pod_memory
+from tests.bench.trace import olm_requests, save_trace
 from tests.cluster import Bundle, Package
 from tests.support.job_process import IDLE_JOBS, JobProcess
 from tests.support.release import Release
@@ -14,13 +15,10 @@ TWO_HOPS = [Bundle("1.0.0", channels=["stable", "first"]), "1.1.0", "1.2.0"]
 
 
 class Result(NamedTuple):
-    running: float  # seconds until all operators run
+    named: float  # seconds until all operators run, and their Subscriptions say so
     returned: float  # and until Helm returns
+    olm_requests: int  # until the first of those
     peaks: dict[str, float]
-
-    @property
-    def done(self):
-        return max(self.running, self.returned)
 
 
 def ten_operators():
@@ -31,9 +29,9 @@ def ten_with_job_namespace():
     return _compare("Ten with jobNamespace", _install(10, AUTOMATIC), _install(10, {}, job_namespace=True))
 
 
-def fifty_with_job_namespace():
-    label = "Fifty with jobNamespace"
-    unattended, pinned = _install(50, AUTOMATIC), _install(50, deadline(600), job_namespace=True)
+def hundred_with_job_namespace():
+    label = "A hundred with jobNamespace"
+    unattended, pinned = _install(100, AUTOMATIC), _install(100, deadline(1200), job_namespace=True)
     return {
         **_compare(label, unattended, pinned),
         f"{label}, pods": len(pinned.peaks),
@@ -55,11 +53,12 @@ def ten_held():
 
 def _compare(label, unattended, pinned):
     return {
-        f"{label}, unattended (s)": unattended.done,
-        f"{label}, pinned, until all run (s)": pinned.running,
+        f"{label}, unattended (s)": unattended.named,
+        f"{label}, unattended, OLM's requests": unattended.olm_requests,
+        f"{label}, pinned, until all run and are named (s)": pinned.named,
+        f"{label}, pinned, OLM's requests": pinned.olm_requests,
         f"{label}, pinned, until Helm returns (s)": pinned.returned,
-        f"{label}, until all run / unattended": pinned.running / unattended.done,
-        f"{label}, until Helm has returned and all run / unattended": pinned.done / unattended.done,
+        f"{label}, pinned / unattended": max(pinned.named, pinned.returned) / unattended.named,
     }
 
 
@@ -89,10 +88,11 @@ def _upgrade_ten(before, after):
 def _timed(site, operators, **values):
     timeline, start = Timeline(site.api), time.time()
     with pod_memory(site) as peaks:
-        Release(site).apply(*operators, flags=["--timeout", "10m"], **values)
+        Release(site).start(*operators, flags=["--timeout", "20m"], **values).finish(timeout=1300)
         returned = time.time()
-    running = timeline.await_running(*(each["csv"] for each in operators))
-    return Result(running - start, returned - start, peaks)
+    named = timeline.await_named(*(each["csv"] for each in operators))
+    save_trace(site, start)
+    return Result(named - start, returned - start, olm_requests(site, start, named), peaks)
 
 
 def _await_rest(site):

@@ -1,5 +1,6 @@
 """A fresh cluster for a measurement, and clocks on what happens in it."""
 
+import os
 import re
 import tempfile
 import threading
@@ -19,12 +20,12 @@ from tests.support.site import Site
 @contextmanager
 def fresh_site():
     """OLM's request rate is limited for the whole cluster, so an earlier run's leftovers would count."""
-    cluster = Cluster(ROOT / ".cluster-bench")
+    cluster = Cluster(ROOT / f".cluster-bench-{os.getpid()}")
+    os.environ["CLUSTER_AUDIT_ALL"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         site = None
         try:
             with redirect_stderr(StringIO()):
-                cluster.down()
                 cluster.ensure_up()
             site = Site(cluster, Path(folder))
             yield site
@@ -35,25 +36,32 @@ def fresh_site():
 
 
 class Timeline:
-    """When each CSV was first seen to succeed, and each plan to get its status."""
+    """When each CSV was first seen to succeed and to be named on a Subscription, and each plan's status."""
 
     def __init__(self, api):
-        self.succeeded, self.planned = {}, {}
-        for kind in "ClusterServiceVersion", "InstallPlan":
+        self.succeeded, self.named, self.planned = {}, {}, {}
+        for kind in "ClusterServiceVersion", "InstallPlan", "Subscription":
             threading.Thread(target=self._follow, args=(api, kind), daemon=True).start()
 
     def _follow(self, api, kind):
         with suppress(ApiError, ValueError):  # the cluster goes away under it
-            for _, item in api.watch(kind, seconds=1000):
-                phase = item.get("status", {}).get("phase")
-                if kind == "InstallPlan" and phase:
+            for _, item in api.watch(kind, seconds=2000):
+                status = item.get("status", {})
+                if kind == "Subscription":
+                    self.named.setdefault(status.get("installedCSV"), time.time())
+                elif kind == "InstallPlan" and status.get("phase"):
                     self.planned.setdefault(item["spec"]["clusterServiceVersionNames"][0], time.time())
-                elif phase == "Succeeded":
+                elif status.get("phase") == "Succeeded":
                     self.succeeded.setdefault(item["metadata"]["name"], time.time())
 
     def await_running(self, *names):
         wait_until(lambda: set(names) <= set(self.succeeded), "the operators to run", timeout=900)
         return max(self.succeeded[name] for name in names)
+
+    def await_named(self, *names):
+        """When they all ran, and their Subscriptions said so, which is what success requires."""
+        wait_until(lambda: set(names) <= set(self.named), "OLM to name the operators", timeout=900)
+        return max(self.await_running(*names), *(self.named[name] for name in names))
 
 
 def _peak_megabytes_so_far(pid):
@@ -91,16 +99,19 @@ def pod_memory(site):
         sampler.join()
 
 
-def job_requests(site, role=""):
-    """The Jobs' requests in the API server's audit log, oldest first, each with its arrival as `at`."""
+def requests_of(site, user_agent):
+    """A program's requests in the API server's audit log, oldest first, each with its arrival as `at`."""
     requests = {}
     for entry in site.cluster.audit_entries():
-        user = entry["user"]["username"]
-        if (
-            entry.get("userAgent", "").startswith("operators-installer/")
-            and site.namespace in user
-            and role in user
-        ):
+        if entry.get("userAgent", "").startswith(f"{user_agent}/"):
             arrival = datetime.fromisoformat(entry["requestReceivedTimestamp"].replace("Z", "+00:00"))
             requests[entry["auditID"]] = {**entry, "at": arrival.timestamp()}
     return sorted(requests.values(), key=lambda entry: entry["at"])
+
+
+def job_requests(site, role=""):
+    return [
+        each
+        for each in requests_of(site, "operators-installer")
+        if site.namespace in each["user"]["username"] and role in each["user"]["username"]
+    ]

@@ -1,6 +1,7 @@
 """etcd, the API server and the controller manager."""
 
 import json
+import os
 
 from tests.cluster import tools
 from tests.cluster.api import Api
@@ -43,7 +44,8 @@ def start_apiserver(state: State, api: Api) -> None:
     settings, processes = state.settings, Processes(state)
     tokens, audit_policy = state.folder / "pki" / "tokens.csv", state.folder / "audit-policy.json"
     write_atomically(tokens, f"{settings.admin_token},admin,admin,system:masters\n", 0o600)
-    write_atomically(audit_policy, json.dumps(AUDIT_POLICY))
+    everybody = {"rules": [{"level": "Metadata"}]} if os.environ.get("CLUSTER_AUDIT_ALL") else {}
+    write_atomically(audit_policy, json.dumps(AUDIT_POLICY | everybody))
     flags = [
         f"--etcd-servers=http://{LOOPBACK}:{settings.etcd_port}",
         # With it, a watch without a version waits for progress notifications, which this etcd lacks.
