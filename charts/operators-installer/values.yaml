@@ -1,5 +1,9 @@
 # Every key is described in values.schema.json, and an unknown one is refused.
 
+# recommended: every operator is Manual, is held at its pin, and gets there through any versions between, with Jobs
+# that wait in one pod. operatorDefaults, and then an operator's own keys, replace any of that.
+preset:
+
 # The operators, as a list or as a map with free keys. Helm merges maps across values files, and replaces lists.
 operators:
 #   - name: cert-manager              # the package, and the Subscription's name
@@ -7,16 +11,14 @@ operators:
 #     channel: stable                 # quote one that looks like a number: "4.10"
 #     source: operatorhubio-catalog
 #     sourceNamespace: olm
-#     installPlanApproval: Manual     # Automatic is not pinned
+#     installPlanApproval: Manual     # the preset's; Automatic is not pinned
 #     csv: cert-manager.v1.16.5       # the pin
 #     state: present                  # absent removes the operator, and leaves its CRDs
 
 # Any key of an operator, set once for all. An operator's own value replaces it, also when that is false or 0.
 operatorDefaults:
-#   installPlanApproverWaitLoopInsideJob: true    # wait in one pod, so that a slow cluster leaves no failed ones
-#   installPlanVerifierWaitLoopInsideJob: true
-#   automaticIntermediateManualUpgrades: true     # pass through the versions before the pin
-#   holdAtPin: true                               # for operators that share a namespace
+#   source: redhat-operators
+#   sourceNamespace: openshift-marketplace
 
 # OLM needs exactly one OperatorGroup in an operator's namespace. A list, or a map with free keys.
 operatorGroups:

@@ -1,12 +1,9 @@
 # The engine, whose Subscription ACM creates once hub.yaml is applied. Give Helm --timeout 26m.
+preset: recommended
 operatorDefaults:
   source: redhat-operators
   sourceNamespace: openshift-marketplace
-  holdAtPin: true
-  automaticIntermediateManualUpgrades: true
-  installPlanApproverWaitLoopInsideJob: true
   installPlanApproverActiveDeadlineSeconds: 20m
-  installPlanVerifierWaitLoopInsideJob: true
   installPlanVerifierActiveDeadlineSeconds: 20m
 
 operators:

@@ -15,6 +15,7 @@ spec:
     path: charts/operators-installer
     helm:
       values: |
+        preset: recommended
         operatorGroups:
           - name: cert-manager
             createNamespace: true
@@ -26,15 +27,7 @@ spec:
             channel: stable
             source: operatorhubio-catalog
             sourceNamespace: olm
-            installPlanApproval: Manual
             csv: cert-manager.v1.16.5
-        operatorDefaults:
-          automaticIntermediateManualUpgrades: true
-          # Keeps a pin below the channel's head Healthy under Argo CD's built-in check.
-          holdAtPin: true
-          # One pod for each Job, and no failed ones while OLM is slow.
-          installPlanApproverWaitLoopInsideJob: true
-          installPlanVerifierWaitLoopInsideJob: true
   syncPolicy:
     automated:
       # With hooks off, this removes the Jobs of earlier pins.

@@ -16,6 +16,7 @@ spec:
     path: charts/operators-installer
     helm:
       values: |
+        preset: recommended
         # That instance may create Jobs and ServiceAccounts only in namespaces that it manages, such as its own.
         jobNamespace: openshift-gitops
         # openshift-operators has its OperatorGroup already.
@@ -35,12 +36,6 @@ spec:
         operatorDefaults:
           source: redhat-operators
           sourceNamespace: openshift-marketplace
-          installPlanApproval: Manual
-          automaticIntermediateManualUpgrades: true
-          # Keeps a pin below the channel's head Healthy, and lets operators share openshift-operators.
-          holdAtPin: true
-          installPlanApproverWaitLoopInsideJob: true
-          installPlanVerifierWaitLoopInsideJob: true
   syncPolicy:
     automated:
       prune: true

@@ -35,6 +35,7 @@ spec:
   driftDetection:
     mode: enabled
   values:
+    preset: recommended
     operatorGroups:
       - name: cert-manager
         createNamespace: true
@@ -44,12 +45,7 @@ spec:
         channel: stable
         source: operatorhubio-catalog
         sourceNamespace: olm
-        installPlanApproval: Manual
         csv: cert-manager.v1.16.5
     operatorDefaults:
-      holdAtPin: true
-      automaticIntermediateManualUpgrades: true
-      installPlanApproverWaitLoopInsideJob: true
       installPlanApproverActiveDeadlineSeconds: 10m
-      installPlanVerifierWaitLoopInsideJob: true
       installPlanVerifierActiveDeadlineSeconds: 10m

@@ -1,4 +1,5 @@
 # kubectl knows no hooks. Ordinary Jobs get a new name whenever they must run again.
+preset: recommended
 approveManualInstallPlanViaHook: false
 
 operatorGroups:
@@ -9,8 +10,4 @@ operators:
     channel: stable
     source: operatorhubio-catalog
     sourceNamespace: olm
-    installPlanApproval: Manual
     csv: cert-manager.v1.16.5
-    automaticIntermediateManualUpgrades: true
-    installPlanApproverWaitLoopInsideJob: true
-    installPlanVerifierWaitLoopInsideJob: true

@@ -1,18 +1,14 @@
 # OpenShift Data Foundation with all its children, as docs/odf.md explains. Give Helm --timeout 26m.
+preset: recommended
 operatorDefaults:
   namespace: openshift-storage
   source: redhat-operators
   sourceNamespace: openshift-marketplace
-  holdAtPin: true
-  automaticIntermediateManualUpgrades: true
-  installPlanApproverWaitLoopInsideJob: true
   installPlanApproverActiveDeadlineSeconds: 20m
-  installPlanVerifierWaitLoopInsideJob: true
   installPlanVerifierActiveDeadlineSeconds: 20m
 
 operators:
   - name: odf-operator
-    installPlanApproval: Manual
     channel: stable-4.18
     csv: odf-operator.v4.18.3-rhodf
     # Deleting this Subscription removes the storage operators.

@@ -3,6 +3,7 @@ issuer:
   create: true
 
 operators-installer:
+  preset: recommended
   operatorGroups:
     - {}  # in the release's namespace, for all namespaces
   operators:
@@ -11,9 +12,4 @@ operators-installer:
       channel: stable
       source: operatorhubio-catalog
       sourceNamespace: olm
-      installPlanApproval: Manual
       csv: cert-manager.v1.16.5
-      automaticIntermediateManualUpgrades: true
-      holdAtPin: true
-      installPlanApproverWaitLoopInsideJob: true
-      installPlanVerifierWaitLoopInsideJob: true

@@ -92,8 +92,8 @@ def test_gzip_folds_a_further_copy_of_any_size(helm, chart_with_large_code, hook
         values = spread(count, approveManualInstallPlanViaHook=hooks, **UNINSTALL)
         return len(gzip.compress(helm.render(values, chart=chart_with_large_code).text.encode()))
 
-    first = stored(1)
-    assert (stored(5) - first) / 4 < first / 20
+    few = stored(5)
+    assert (stored(9) - few) / 4 < few / 20
 
 
 @pytest.mark.parametrize("hooks", [True, False])

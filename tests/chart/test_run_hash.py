@@ -14,6 +14,7 @@ RUNS_AGAIN = {
     "a switch": ({"holdAtPin": True}, {}),
     "the verifier's budget": ({"installPlanVerifierRetries": 1}, {}),
     "image": ({}, {IMAGE: "registry.test/python:2"}),
+    "its group": ({}, {"operatorGroups": [{"targetOwnNamespace": True}]}),
     "jobNamespace": ({}, {"jobNamespace": "jobs"}),
     "codeFromImage": ({}, {"codeFromImage": True}),
     "env": ({}, {EXTRA_ENV: [{"name": "A", "value": "b"}]}),
@@ -24,7 +25,7 @@ STAYS = {
     "the Subscription's metadata": ({"labels": {"team": "a"}, "annotations": {"note": "a"}}, {}),
     "deleteCSVOnUninstall": ({"deleteCSVOnUninstall": True}, {}),
     "another spelling": ({"attemptSeconds": "0m10s", "installPlanApproverRetries": "10"}, {}),
-    "a group": ({}, {"operatorGroups": [{"targetOwnNamespace": True}]}),
+    "another namespace's group": ({}, {"operatorGroups": [{"name": "away"}]}),
 }
 
 

@@ -9,6 +9,7 @@ from tests.demo.terminal import DemoError, Shell, check, heading, say
 VERSIONS = ("1.0.0", "1.1.0", "1.2.0", "1.3.0", "1.4.0", "1.5.0")
 FIRST_PIN, SECOND_PIN = "1.1.0", "1.4.0"
 VALUES = """\
+preset: recommended
 operatorGroups:
   - targetOwnNamespace: true
 operators:
@@ -16,11 +17,7 @@ operators:
     channel: stable
     source: catalog
     sourceNamespace: {namespace}
-    installPlanApproval: Manual
     csv: teapot.v{pin}                          # the pin
-    automaticIntermediateManualUpgrades: true   # may pass through the versions before it
-    installPlanApproverWaitLoopInsideJob: true  # each Job waits in one pod
-    installPlanVerifierWaitLoopInsideJob: true
 """
 PROGRESS = r"^\S+ \S+: (Attempt \(|Installing: |WaitingForPlan: )"
 

@@ -49,7 +49,7 @@ def test_odf_and_all_its_children_end_at_their_pins(bare_site, release, capsys):
     catalog = f"--catalog=redhat-operators={write_catalog(site.folder / 'catalog', odf_packages())}"
     for options in [], [catalog]:
         code, plan = command("plan", "-f", site.folder / "next.yaml", "-o", "json", *options)
-        assert (code, [each["action"] for each in plan["operators"]]) == (2, ["upgrade"] * 2), plan
+        assert (code, [each["action"] for each in plan["operators"]]) == (2, ["upgrade"] * 2), str(plan)
 
     apply(release, values)
     assert_all_run("4.19.1")

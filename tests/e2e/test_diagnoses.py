@@ -98,6 +98,9 @@ def test_unsupported_install_mode(site, release):
     approve(site, release)
     gives_up(site, "UnsupportedInstallMode", "OwnNamespace InstallModeType not supported", role="verifier")
 
+    site.api.patch("OperatorGroup", "group", site.namespace, {"spec": {"targetNamespaces": None}})
+    assert JobProcess(site, "verifier").run() == 0
+
 
 def test_operator_that_says_it_is_not_upgradeable(site, release):
     site.add_catalog(linear("demo", 2))
@@ -117,7 +120,7 @@ def test_operator_that_says_it_is_not_upgradeable(site, release):
     approve(site, release, csv="demo.v1.1.0")
     gives_up(site, "OperatorNotUpgradeable", "a migration is running", role="verifier")
 
-    site.api.patch(*condition, {"spec": {"conditions": [{**refusal, "status": "True"}]}})
+    site.api.patch(*condition, {"spec": {"overrides": [{**refusal, "status": "True"}]}})
     assert JobProcess(site, "verifier").run() == 0
 
 
@@ -135,6 +138,9 @@ def test_second_subscription_to_the_package_is_no_success(site, release):
     release.apply(site.operator("demo", "1.0.0"), **IDLE_JOBS)
     wait_until(lambda: site.status("demo").get("lastUpdated"), "OLM to see ours")
     gives_up(site, "DuplicateSubscription", "Subscription theirs", role="verifier")
+
+    site.api.delete("Subscription", "theirs", site.namespace)
+    assert [JobProcess(site, role).run() for role in ("approver", "verifier")] == [0, 0]
 
 
 @pytest.mark.parametrize("transport", ["stdlib", "client"])

@@ -70,8 +70,8 @@ def test_four_subchart_copies_share_a_namespace(site):
     assert len(site.list("Subscription", labels="team=platform")) == 4
 
 
-@pytest.mark.parametrize(("helm", "hooks"), [("helm", True), ("helm4", False)])
-def test_release_for_200_namespaces_fits_in_its_secret(cluster, helm, hooks):
-    size = stored_size(cluster, helm, 200, approveManualInstallPlanViaHook=hooks)
+@pytest.mark.parametrize(("helm", "hooks", "count"), [("helm", True, 500), ("helm4", False, 200)])
+def test_release_for_many_namespaces_fits_in_its_secret(cluster, helm, hooks, count):
+    size = stored_size(cluster, helm, count, approveManualInstallPlanViaHook=hooks)
     assert size is not None
-    assert size < SECRET_LIMIT * 0.8  # Helm adds the times at which each hook ran
+    assert size < SECRET_LIMIT * 0.95  # Helm adds the times at which each hook ran

@@ -11,6 +11,7 @@ from operators_installer.olm.rules import RULES
 WAVE = "argocd.argoproj.io/sync-wave"
 STARTUP_GRACE, DAY = 300, 86400
 CRON_JOB, RELEASE_NAMESPACE = "check", "home"
+FAILS_FAST = "failsFast"  # no key of the chart: it stands for the preset with no deadline
 HOPS = "automaticIntermediateManualUpgrades"
 
 
@@ -159,6 +160,7 @@ def _pin(operator, role, operators):
         return pin
     loop, retries, deadline = _budget(operator, role)
     pin |= {"retries": retries} | ({} if deadline is None else {"deadline": deadline})
+    pin |= {"fails-fast": True} if operator.get(FAILS_FAST) else {}
     return pin | ({"wait-loop": True} if loop else {"attempt-seconds": 10, "step-seconds": 225})
 
 

@@ -167,7 +167,8 @@ class Acm(_Parent):
                 "channel": f"stable-2.{int(version.split('.')[1]) - 5}",
                 "installPlanApproval": "Automatic",
                 "startingCSV": None,
-                **{key: own["spec"][key] for key in ("source", "sourceNamespace")},
+                "source": "acms-own-choice",  # the catalog with the newest head
+                "sourceNamespace": "olm",
                 **json.loads(hub["metadata"]["annotations"].get(HUB_ANNOTATION, "{}")),
             }
             self.subscribe({"name": engine, "namespace": engine}, spec)

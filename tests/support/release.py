@@ -33,8 +33,8 @@ class Release:
         self._run("upgrade", "--install", self.name, self._chart, "--values", file, *flags)
         return self
 
-    def finish(self, succeeds=True):
-        output, _ = self._process.communicate(timeout=400)
+    def finish(self, succeeds=True, timeout=400):
+        output, _ = self._process.communicate(timeout=timeout)
         assert (self._process.returncode == 0) is succeeds, output
         return output
 

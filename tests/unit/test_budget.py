@@ -24,7 +24,7 @@ def test_ten_windows_without_a_deadline_end_inside_helms_timeout():
     end, code, attempts = run_out(InsideOnePod(0, 10, None))
     assert (end, code) == (280, Exit.GAVE_UP)
     assert [start for start, _ in attempts[:5]] == [0, 5, 15, 35, 70]
-    assert [text for _, text in attempts] == [f"Attempt ({n} of 10)" for n in range(1, 11)]
+    assert [each.label for _, each in attempts] == [f"Attempt ({n} of 10)" for n in range(1, 11)]
 
 
 @pytest.mark.parametrize(("deadline", "end"), [(None, 380), (120, 120)])
@@ -42,7 +42,7 @@ def test_windows_share_the_deadline(retries, deadline, end, count):
 
 def test_deadline_of_zero_never_ends():
     end, _, attempts = run_out(InsideOnePod(0, 2, 0))
-    assert (end, attempts[2][1]) == (None, "Attempt (3, no limit)")
+    assert (end, attempts[2][1].label) == (None, "Attempt (3, no limit)")
 
 
 def pod(deadline=None, failed=0, job_ends=math.inf, step=225):

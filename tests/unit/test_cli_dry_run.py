@@ -177,3 +177,27 @@ def test_versions_plays_a_chain_once(repository, assessments):
     repository.offer(linear("a", 50))
     assert "49 hops" in repository.run("versions", "a", "--installed", "a.v1.0.0").out
     assert assessments.call_count < 4 * 50
+
+
+@pytest.mark.parametrize("key", ["source", "sourceNamespace"])
+@pytest.mark.parametrize("keys", [{}, {"installPlanApproval": "Automatic"}])
+def test_values_without_a_source_are_refused_by_its_key(either, key, keys):
+    verdict = either.plan(operator("1.0.0", **{key: None}, **keys))
+    assert (verdict["action"], verdict["reason"]) == ("refused", "SourceMissing")
+    assert f"no `{key}`." in verdict["message"]
+
+
+def test_failure_that_is_over_refuses_nothing(online):
+    online.add_catalog(linear("demo"), linear("child"))
+    over = "clusterserviceversion child.v1.3.0 exists and is not referenced by a subscription"
+    condition = {
+        "type": "ResolutionFailed",
+        "status": "True",
+        "message": f"constraints not satisfiable: {over}",
+    }
+    online.install("1.0.0")
+    online.install("1.3.0", "child")
+    for plural, item in online.fake.items:
+        if plural == "subscriptions":
+            item["status"]["conditions"].append(condition)
+    assert online.plan(operator("1.1.0"))["action"] == "upgrade"

@@ -93,7 +93,7 @@ def test_held_at_the_pin_is_no_change(fake):
         ({"csv": "demo.v9.0.0"}, "CSVNotFound"),
         ({"csv": "demo.v9.0.0", **HOLD}, "CSVNotFound"),
         ({"source": "typo"}, "CatalogUnavailable"),
-        ({"source": None}, "CatalogUnavailable"),
+        ({"source": None}, "SourceMissing"),
     ],
 )
 def test_a_first_install_is_checked_against_the_catalog(fake, keys, expected):

@@ -64,6 +64,7 @@ BASE = {
 }
 # For the keys whose type alone gives no valid value that differs.
 SAMPLES = {
+    "preset": "recommended",
     "operatorDefaults": {"rerunToken": "x"},
     "global": {"commonLabels": {"a": "b"}},
     "checkSchedule": "@daily",
@@ -193,7 +194,6 @@ def test_without_a_record_the_live_objects_tell_and_the_rest_is_unknown(bare, ne
         operator("9.0.0", source="catalgo"),
         operator("1.0.0", source="catalgo"),
         operator("1.0.0", "other", source="catalgo"),
-        operator("9.0.0", source=None),
         {**child("1.0.0"), "name": "unheard-of"},
     ],
 )

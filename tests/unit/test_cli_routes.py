@@ -138,7 +138,7 @@ def test_a_neighbour_that_is_not_held_blocks_the_route(either):
     either.install("1.0.0")
     either.install("1.0.0", "other")
     verdict = either.plan(operator("1.1.0"), operator("1.0.0", "other"))
-    assert (verdict["reason"], verdict["message"].endswith("set `holdAtPin` on other.")) == (
+    assert (verdict["reason"], "set `holdAtPin` on other." in verdict["message"]) == (
         "PlanBlocked",
         True,
     )

@@ -53,6 +53,8 @@ CASES = {
     "all is well": ({}, "Installed"),
     "scaled to 0": ({"spec": {"replicas": 0}}, "DeploymentChanged"),
     "the CSV asks for no pod": ({"spec": {"replicas": 0}, "wanted": {"replicas": 0}}, "Installed"),
+    "paused": ({"spec": {"paused": True}, "status": {"updatedReplicas": 0}}, "DeploymentChanged"),
+    "paused, with nothing to roll out": ({"spec": {"paused": True}}, "Installed"),
     "a change is unseen": ({"status": {"observedGeneration": 1}}, "RollingOut"),
     "an old pod is left": ({"status": {"replicas": 2}}, "RollingOut"),
     "no pod is ready": ({"status": {"readyReplicas": 0}}, "RollingOut"),

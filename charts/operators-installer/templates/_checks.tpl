@@ -19,7 +19,7 @@
 {{- $operator := .operator -}}
 {{- $path := .path -}}
 {{- if and $operator.createSubscription (not $operator.installPlanApproval) -}}
-  {{- fail (printf "%s.installPlanApproval is required: Manual pins %s, Automatic lets it follow its channel." $path $operator.name) -}}
+  {{- fail (printf "%s.installPlanApproval is required: Manual pins %s, as under preset: recommended, and Automatic lets it follow its channel." $path $operator.name) -}}
 {{- end -}}
 {{- $pinned := or (not $operator.createSubscription) (eq (toString $operator.installPlanApproval) "Manual") -}}
 {{- if $pinned -}}
@@ -43,6 +43,6 @@
 {{- /* An Automatic operator ignores what operatorDefaults says of pins. */ -}}
 {{- $pin := ternary $operator .own $pinned -}}
 {{- if and $pin.allowReinstall (not $pin.holdAtPin) -}}
-  {{- fail (printf "%s.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false." $path) -}}
+  {{- fail (printf "%s.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the pin. Set holdAtPin: true on a Manual operator, as preset: recommended does, or allowReinstall: false." $path) -}}
 {{- end -}}
 {{- end -}}

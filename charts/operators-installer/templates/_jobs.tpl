@@ -43,6 +43,23 @@ Sets `syncJobs`, the removers, approvers and verifiers, and `uninstallJobs`. Eac
 {{- end -}}
 {{- end -}}
 
+{{/*
+Not empty if what these Jobs need goes into Lists. Helm stores the release anew for each hook, and a List is one hook.
+Argo CD takes a List apart, so its items have the annotations too. Takes (list root jobs).
+*/}}
+{{- define "operators-installer.usesLists" -}}
+{{- $resolved := (first .).resolved -}}
+{{- $event := (first (last .)).event -}}
+{{- $namespaces := dict -}}
+{{- range last . -}}
+  {{- $_ := set $namespaces .namespace true -}}
+{{- end -}}
+{{- $areHooks := ternary $resolved.hooks (ne $event "check") (eq $event "sync") -}}
+{{- if and $areHooks (or $resolved.jobNamespace (gt (len $namespaces) 1)) -}}
+true
+{{- end -}}
+{{- end -}}
+
 {{/* Not empty if an Automatic operator may have been held, so that an approver must remove its guard. Takes the operator. */}}
 {{- define "operators-installer.mayHaveAGuard" -}}
 {{- $guard := include "operators-installer.guardName" .name -}}

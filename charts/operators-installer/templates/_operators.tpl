@@ -5,19 +5,32 @@
 {{- $operatorsIn := dict -}}
 {{- $absent := list -}}
 {{- $paths := dict -}}
+{{- $groups := dict -}}
+{{- range .resolved.operatorGroups -}}
+  {{- $_ := set $groups .name . -}}
+{{- end -}}
+{{- $preset := ternary (include "operators-installer.recommended" . | fromYaml) dict (not (empty .Values.preset)) -}}
 {{- range $key, $own := .Values.operators -}}
   {{- if not (kindIs "invalid" $own) -}}
     {{- $path := printf (ternary "operators[%v]" "operators.%v" (kindIs "slice" $.Values.operators)) $key -}}
     {{- $operator := dict -}}
     {{- include "operators-installer.checkKeys" (dict "keys" $own "path" $path) -}}
-    {{- include "operators-installer.applyValues" (list $operator $.Values.operatorDefaults $own) -}}
+    {{- include "operators-installer.applyValues" (list $operator $preset $.Values.operatorDefaults $own) -}}
     {{- if not $operator.name -}}
       {{- fail (printf "%s.name is required: give the operator's package." $path) -}}
     {{- else if ne $operator.state "absent" -}}
       {{- include "operators-installer.checkOperator" (dict "operator" $operator "own" $own "path" $path) -}}
     {{- end -}}
+    {{- $_ := set $operator "hasPreset" (not (empty $preset)) -}}
     {{- $_ := set $operator "mentionsHold" (or $operator.holdAtPin (kindIs "bool" $own.holdAtPin)) -}}
     {{- include "operators-installer.completeOperator" (list $operator $.Release.Namespace) -}}
+
+    {{- /* So that a Job can tell when Helm has left the targets of a failed revision. */ -}}
+    {{- with get $groups $operator.namespace -}}
+      {{- if $operator.pinned -}}
+        {{- $_ := set $operator.pin "targets" (join "," .targets) -}}
+      {{- end -}}
+    {{- end -}}
 
     {{- $id := printf "%s/%s" $operator.namespace $operator.name -}}
     {{- if hasKey $paths $id -}}
@@ -35,6 +48,15 @@
 {{- $_ := set .resolved "operators" $operators -}}
 {{- $_ := set .resolved "operatorsIn" $operatorsIn -}}
 {{- $_ := set .resolved "absent" $absent -}}
+{{- end -}}
+
+{{/* The preset. Users rely on its content never changing. cli/values/preset.py has the same. */}}
+{{- define "operators-installer.recommended" -}}
+installPlanApproval: Manual
+installPlanApproverWaitLoopInsideJob: true
+installPlanVerifierWaitLoopInsideJob: true
+automaticIntermediateManualUpgrades: true
+holdAtPin: true
 {{- end -}}
 
 {{/* Fills an operator with the chart's defaults, and then with each layer of values. Takes (list operator layers...). */}}
@@ -133,6 +155,8 @@
 {{- define "operators-installer.addBudgets" -}}
 {{- $limit := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallBackoffLimit | atoi -}}
 {{- $increment := include "operators-installer.text" .automaticIntermediateManualUpgradesIncrementalInstallDelayIncrement | atoi -}}
+{{- $deadlines := list .installPlanApproverActiveDeadlineSeconds .installPlanVerifierActiveDeadlineSeconds -}}
+{{- $hasDeadline := or (include "operators-installer.text" (first $deadlines)) (include "operators-installer.text" (last $deadlines)) -}}
 {{- $budgets := dict -}}
 {{- range $role, $prefix := dict "approver" "installPlanApprover" "verifier" "installPlanVerifier" -}}
   {{- $loop := get $ (print $prefix "WaitLoopInsideJob") -}}
@@ -142,6 +166,8 @@
   {{- $budget := dict "limits" $limits "loop" $loop "backoffLimit" $retries "deadline" (atoi $deadline) -}}
   {{- if $deadline -}}
     {{- $_ := set $limits "deadline" $budget.deadline -}}
+  {{- else if and $.hasPreset (not $hasDeadline) -}}
+    {{- $_ := set $limits "fails-fast" true -}}
   {{- end -}}
   {{- if $loop -}}
     {{- $_ := set $limits "wait-loop" true -}}

@@ -31,6 +31,15 @@
 {{- end -}}
 {{- end -}}
 
+{{/* One shell command that runs another for each NAMESPACE. Takes (list namespaces command). */}}
+{{- define "operators-installer.inEach" -}}
+{{- if eq (len (first .)) 1 -}}
+{{- last . | replace "NAMESPACE" (first (first .)) -}}
+{{- else -}}
+for namespace in {{ first . | sortAlpha | join " " }}; do {{ last . | replace "NAMESPACE" `"$namespace"` }}; done
+{{- end -}}
+{{- end -}}
+
 {{- define "operators-installer.hash" -}}
 {{- toJson . | sha256sum | trunc 10 -}}
 {{- end -}}

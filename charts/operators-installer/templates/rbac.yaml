@@ -17,11 +17,8 @@
   {{- end }}
 {{- end }}
 
-{{- if and $.resolved.jobNamespace (hasKey (fromYaml $annotations) "helm.sh/hook") }}
-{{- /*
-Helm spends time on every hook, and a List is one. It creates neighbours of one kind side by side.
-Argo CD takes a List apart, so the items have the annotations too.
-*/}}
+{{- if include "operators-installer.usesLists" (list $ $jobs) }}
+{{- /* Helm creates neighbours of one kind side by side. */}}
 ---
 apiVersion: v1
 kind: List

@@ -8,8 +8,8 @@ tests:
   - it: says what the values pin, how to check it, and where the logs are
     asserts:
       - matchRegexRaw: {pattern: 'The values pin home/demo to demo.v1.0.0\.'}
-      - matchRegexRaw: {pattern: 'Check: kubectl get subscriptions.operators.coreos.com demo --namespace home'}
-      - matchRegexRaw: {pattern: kubectl logs --namespace home --selector app.kubernetes.io/instance=release}
+      - matchRegexRaw: {pattern: kubectl get subscriptions.operators.coreos.com --namespace home}
+      - matchRegexRaw: {pattern: 'kubectl logs --namespace home .*app.kubernetes.io/instance=release'}
       - notMatchRegexRaw: {pattern: guard|--wait-for-jobs|is pinned}
   - it: mentions a guard
     set: {operators.demo.holdAtPin: true}
@@ -19,7 +19,7 @@ tests:
     set: {jobNamespace: jobs}
     asserts:
       - matchRegexRaw: {pattern: kubectl logs --namespace jobs}
-      - matchRegexRaw: {pattern: demo --namespace home}
+      - matchRegexRaw: {pattern: subscriptions.operators.coreos.com --namespace home}
   - it: warns that ordinary Jobs may still be running
     set: {approveManualInstallPlanViaHook: false}
     asserts:
@@ -33,10 +33,13 @@ tests:
     set: {operators.free: {name: free, installPlanApproval: Automatic}}
     asserts:
       - matchRegexRaw: {pattern: 'home/free is Automatic, but .* Only its first install is approved'}
-  - it: looks for somebody else's Subscription by its package
-    set: {operators.demo.createSubscription: false}
+  - it: gives each command once, however many operators and namespaces there are
+    set:
+      operators.second: {name: second, installPlanApproval: Manual, csv: second.v1.0.0}
+      operators.third: {name: third, namespace: away, installPlanApproval: Manual, csv: third.v1.0.0}
     asserts:
-      - matchRegexRaw: {pattern: 'spec.name=="demo"'}
+      - matchRegexRaw: {pattern: 'for namespace in away home; do kubectl logs --namespace "\$namespace"'}
+      - notMatchRegexRaw: {pattern: '(?s)kubectl logs.*kubectl logs|kubectl get sub.*kubectl get sub'}
   - it: says so when there is nothing to pin
     set: {operators.demo: null}
     asserts:

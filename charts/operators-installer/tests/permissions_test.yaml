@@ -64,10 +64,10 @@ tests:
       operators.far: {name: far, installPlanApproval: Manual, csv: far.v1.0.0, holdAtPin: true, namespace: tools}
       operators.held: {name: held, installPlanApproval: Manual, csv: held.v1.0.0, holdAtPin: true, annotations: &later {argocd.argoproj.io/sync-wave: 1}}
       operators.loose: {name: loose, installPlanApproval: Manual, csv: loose.v1.0.0, annotations: *later}
-    documentIndex: 6
+    documentIndex: 0
     asserts:
       - equal:
-          path: rules
+          path: items[6].rules
           value:
             - *read
             - *deployments

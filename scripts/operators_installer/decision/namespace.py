@@ -74,7 +74,7 @@ class Namespace:
         self.plans = sorted(snapshot.plans, key=lambda plan: (plan.generation, plan.name), reverse=True)
         self.groups_if_read = None if snapshot.groups is None else sorted(snapshot.groups)
         originals = sorted((csv for csv in snapshot.csvs if not csv.copied), key=lambda csv: csv.name)
-        self.csvs = [csv.without_config_of(self.subscriptions) for csv in originals if not csv.guard]
+        self.csvs = [self._in_context(csv) for csv in originals if not csv.guard]
         self.guards = {csv.name: csv for csv in originals if csv.guard}
 
         self._claims = {
@@ -96,6 +96,12 @@ class Namespace:
             self._subscribers[operator.package].append(operator)
         # While there is one of these, no plan is approved but theirs.
         self.in_handover = [each for each in self.operators.values() if each.has_open_handover]
+
+    def _in_context(self, csv: Csv) -> Csv:
+        is_waiting = csv.reason == "RequirementsNotMet" and csv.uid not in self.snapshot.new_csvs
+        if is_waiting and not any(plan.in_flight for plan in self.plans):
+            csv = csv._replace(waits_in_vain=True)
+        return csv.without_config_of(self.subscriptions)
 
     def package_of(self, csv: Csv | PlannedCsv) -> str:
         """The CSV's package. Old CSVs do not state it, but the Subscription that points at one does."""

@@ -74,6 +74,14 @@ class Cause(Enum):
         return self.value
 
 
+def olm_lag(guards: int) -> float:
+    """How much longer OLM takes over a namespace with several guards.
+
+    For each guard, it lists the Subscriptions whenever it looks at one of them, at five requests a second.
+    """
+    return 1.5 * max(guards - 1, 0)
+
+
 # For how long an approver waits for an Automatic operator, while nothing moves. Then it only warns.
 AUTOMATIC_BLOCKED, AUTOMATIC_IDLE, AUTOMATIC_UNDER_WAY = 3, 60, 225
 # An operator in a conflict lets the others of its Job go first, well before a verifier would give up.
@@ -90,8 +98,11 @@ UPDATE_GRACE = 15
 PLAN_SHELF_LIFE = 15
 # A catalog's health report that is later than a plan by more than this tells of a new CatalogSource.
 HEALTH_REPORT_LAG = 120
-# For how long a new CSV may wait for its own certificate. The old one stays if its Secret has another owner.
-CERTIFICATE_WAIT = 60
+# For how long a new CSV may wait for its requirements, or for a certificate of its own. The old one stays
+# if its Secret has another owner.
+NEW_CSV = 60
+# Under the preset: for how long a healthy catalog may lack the pin.
+MISSING_PIN_WAIT = 40
 # For how long a check must see drift. An operator whose pod has just been moved gets longer.
 DRIFT_AFTER, RESTART_GRACE = 3, 15
 # For how long after new values a scheduled check waits for their Jobs to end.

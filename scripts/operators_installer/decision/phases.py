@@ -100,6 +100,7 @@ class Phase(Enum):
     REINSTALL_BLOCKED = Stage.CONFLICT, GuardRule.KEEP, 6, True
 
     STUCK = Stage.WORKING, GuardRule.STAY, NEVER, True  # on a problem that may pass
+    NOT_IN_CATALOG = Stage.WORKING, GuardRule.STAY, NEVER, True  # the same, but the preset waits less
     REFUSED = Stage.WORKING, GuardRule.STAY, 0, True  # waiting cannot help
     # A rotated token reaches the pod within a minute or so.
     LOCKED_OUT = Stage.WORKING, GuardRule.REST, 90, True

@@ -39,6 +39,7 @@ class Reason(str, Enum):
     REINSTALL_BLOCKED = "ReinstallBlocked"
     HANDOVER_UNFINISHED = "HandoverUnfinished"
 
+    SOURCE_MISSING = "SourceMissing"
     PACKAGE_NOT_FOUND = "PackageNotFound"
     CHANNEL_NOT_FOUND = "ChannelNotFound"
     CSV_NOT_FOUND = "CSVNotFound"
@@ -52,6 +53,8 @@ class Reason(str, Enum):
     UNSUPPORTED_INSTALL_MODE = "UnsupportedInstallMode"
     NOT_UPGRADEABLE = "OperatorNotUpgradeable"
     REQUIREMENTS_NOT_MET = "RequirementsNotMet"
+    DEPENDENCY_FAILED = "DependencyFailed"
+    PLAN_STALLED = "PlanStalled"
     PLAN_FAILED = "PlanFailed"
     CSV_FAILED = "CSVFailed"
     DEPLOYMENT_CHANGED = "DeploymentChanged"

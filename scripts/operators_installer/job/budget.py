@@ -28,9 +28,14 @@ class Ending(NamedTuple):
 ONLY_A_WARNING = Ending(Exit.DONE, "This is only a warning, as the operator is Automatic.")
 
 
+class Attempt(NamedTuple):
+    number: int
+    label: str
+
+
 class Tick(NamedTuple):
     until: float  # when to ask again
-    attempt: str = ""  # set when a new attempt begins
+    attempt: Attempt | None = None  # set when a new attempt begins
     ending: Ending | None = None
 
 
@@ -58,7 +63,7 @@ class InsideOnePod:
     def tick(self, now: float, under_way: bool, progressed: bool) -> Tick:
         if progressed and not self._deadline:
             self._attempt, self._window_end = 0, now
-        began = ""
+        began = None
         while now >= self._window_end:
             if self._attempt >= self._attempts and self._deadline != 0:
                 spent = (
@@ -67,8 +72,8 @@ class InsideOnePod:
                 return Tick(now, ending=Ending(Exit.GAVE_UP, f"Gave up after {spent}."))
             self._attempt += 1
             self._window_end += self._window()
-            beyond = self._attempt > self._attempts
-            began = f"Attempt ({self._attempt}{', no limit' if beyond else f' of {self._attempts}'})"
+            limit = ", no limit" if self._attempt > self._attempts else f" of {self._attempts}"
+            began = Attempt(self._attempt, f"Attempt ({self._attempt}{limit})")
         return Tick(self._window_end, began)
 
     def _window(self) -> float:

@@ -27,12 +27,16 @@ from operators_installer.job.sync_detector import SyncDetector
 from operators_installer.job.uninstall import Remover
 from operators_installer.kube.api import Api
 from operators_installer.kube.cluster import Cluster
+from operators_installer.kube.resources import DEPLOYMENTS
 from operators_installer.kube.service_account import find_service_account
 from operators_installer.kube.stdlib_transport import StdlibTransport
 from operators_installer.kube.transport import CannotConnect, Transport
+from operators_installer.olm.resources import PLANS
 
 # One call retries for no longer than this, so that the loop gets to say what is wrong.
 _PATIENCE_SECONDS = 15
+# Namespaces. Each watch takes 0.1 MB, nearly all of it for TLS.
+_MOST_FULLY_WATCHED = 40
 _RUNS_SECONDS = 3  # it comes before a report too, which must not hold the pod up
 
 
@@ -103,11 +107,13 @@ def _runs(arguments: Arguments, cluster: Cluster, api: Api, clock: Clock) -> Run
 def _observers(arguments: Arguments, cluster: Cluster, apis: list[Api], clock: Clock) -> dict[str, Observer]:
     """One for each of `apis`, by namespace."""
     shared = _runs(arguments, cluster, apis[0], clock) if arguments.runs_namespace else None
+    is_crowded = arguments.command in ("approve", "verify") and len(apis) > _MOST_FULLY_WATCHED
+    polled = (PLANS, DEPLOYMENTS) if is_crowded else ()
     observers = {}
     for api in apis:
         pins = [each.pin for each in arguments.pins if each.namespace == api.namespace]
         runs = shared or _runs(arguments, cluster, api, clock)
-        observers[api.namespace] = Observer(cluster, api, clock, runs, pins, arguments.run)
+        observers[api.namespace] = Observer(cluster, api, clock, runs, pins, arguments.run, polled)
     return observers
 
 

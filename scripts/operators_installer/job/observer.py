@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from operators_installer.decision.assess.state import assess_in
 from operators_installer.decision.assess.warnings import catalogs_for_warnings
 from operators_installer.decision.namespace import Lookups, Namespace, NotReadYet
-from operators_installer.decision.pacing import CERTIFICATE_WAIT, PLAN_SHELF_LIFE
+from operators_installer.decision.pacing import NEW_CSV, PLAN_SHELF_LIFE, olm_lag
 from operators_installer.decision.phases import State
 from operators_installer.job.clock import Clock
 from operators_installer.job.run_list import RunList
@@ -34,6 +34,7 @@ class Observer:
         runs: RunList | None,  # the uninstall Job has no list
         pins: Sequence[Pin] = (),
         run: str = "",
+        polled: Collection[Resource] = (),  # not watched, but listed whenever a watched kind has changed
     ) -> None:
         self.cluster, self.api, self.namespace, self._runs = cluster, api, api.namespace, runs
         self._clock, self._pins, self._run = clock, tuple(pins), run
@@ -46,6 +47,8 @@ class Observer:
             PLANS: self._plans,
             CSVS: self._csvs,
         }
+        self._polled = polled
+        self._polled_for: object = None
         # What has been read since the last write or wait. Reading it again would tell nothing new.
         self.fresh: set[Resource | CatalogKey] = set()
         self._catalogs: dict[CatalogKey, Catalog] = {}
@@ -56,10 +59,8 @@ class Observer:
         self._assessed: tuple[Snapshot, Namespace, dict[str, State]] | None = None
 
     def snapshot(self) -> Snapshot:
-        borrowing = (csv for csv in self._csvs.all() if csv.borrows_certificate)
-        new_csvs = (
-            csv.uid for csv in borrowing if self._clock.seconds_since(csv.phase_since) < CERTIFICATE_WAIT
-        )
+        waiting = (csv for csv in self._csvs.all() if csv.borrows_certificate or csv.phase == "Pending")
+        new_csvs = (csv.uid for csv in waiting if self._clock.seconds_since(csv.phase_since) < NEW_CSV)
         return Snapshot(
             subscriptions=(),
             plans=self._plans.all(),
@@ -74,6 +75,10 @@ class Observer:
             not_upgradeable=self._not_upgradeable,
             run=self._run,
         ).with_subscriptions(self._subscriptions.all())
+
+    @property
+    def olm_lag(self) -> float:
+        return olm_lag(sum(bool(csv.guard) for csv in self._csvs.all()))
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
         """Reads whatever the question needs, and returns its answer."""
@@ -100,8 +105,25 @@ class Observer:
 
         return self.ask(assess_all)
 
+    @property
+    def watched(self) -> list[WatchCache[Any]]:
+        return [cache for resource, cache in self.caches.items() if resource not in self._polled]
+
+    @property
+    def polls(self) -> bool:
+        return bool(self._polled)
+
+    def request_poll(self) -> bool:
+        """Returns whether any kind that is not watched must be listed again."""
+        polled = [each for each in self._polled if each in self.caches]
+        return bool(polled) and self.request_relist(*polled)
+
     def catch_up(self) -> None:
         self._relist_requested()
+        if self._polled and self._polled_for != (seen := (self._subscriptions.all(), self._csvs.all())):
+            self._polled_for = seen
+            self.request_poll()
+            self._relist_requested()
         # Most approvers end before OLM calls a pin Succeeded, and so need no Deployments.
         pinned = {pin.csv for pin in self._pins if pin.manual}
         is_handing_over = any(each.is_handover for each in self._subscriptions.all())
@@ -165,6 +187,8 @@ class Observer:
             answer = (api or self.api).write(write)
         except ApiError as error:
             cache.must_list = cache.must_list or error.transient or error.status in (404, 409, 422)
+            if write.verb == "create":  # a copy may have taken the name since we looked
+                self._copies = {}
             if (write.verb, error.status) == ("delete", 404):
                 return
             raise
@@ -188,7 +212,7 @@ class Observer:
 def wait_for_a_change(observers: Sequence[Observer], seconds: float) -> None:
     for each in observers:
         each.fresh.clear()
-    observers[0].cluster.wait([cache for each in observers for cache in each.caches.values()], seconds)
+    observers[0].cluster.wait([cache for each in observers for cache in each.watched], seconds)
 
 
 def read_catalog(api: Api, key: CatalogKey) -> Catalog:

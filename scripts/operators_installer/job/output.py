@@ -20,8 +20,10 @@ def cut(text: str, size: int) -> str:
 class Output:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
+        self.lines = 0
 
     def log(self, text: str) -> None:
+        self.lines += 1
         with suppress(OSError):
             os.write(1, f"{self._clock.timestamp()} {one_line(text)}\n".encode())
 

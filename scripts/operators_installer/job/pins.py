@@ -12,9 +12,9 @@ from operators_installer.olm.versions import parse_version
 
 _TYPES = {
     **dict.fromkeys(("namespace", "subscription", "csv", "approves"), str),
-    **dict.fromkeys(("channel", "source", "source-namespace", "config"), str),
+    **dict.fromkeys(("channel", "source", "source-namespace", "config", "targets"), str),
     **dict.fromkeys((rule.name for rule in RULES), str),
-    **dict.fromkeys(("foreign", "automatic", "other-job", "wait-loop"), bool),
+    **dict.fromkeys(("foreign", "automatic", "other-job", "wait-loop", "fails-fast"), bool),
     **dict.fromkeys(("retries", "deadline", "attempt-seconds", "step-seconds"), int),
 }
 
@@ -31,6 +31,7 @@ class WaitLimits(NamedTuple):
     deadline: int | None  # seconds. None is unset, and 0 is no limit.
     attempt_seconds: int  # without the wait loop: the wait while nothing happens
     step_seconds: int  # without the wait loop: the wait while OLM installs
+    fails_fast: bool  # on a pin that a healthy catalog lacks
 
 
 class PinEntry(NamedTuple):
@@ -61,6 +62,7 @@ def _entry(given: dict[str, Any]) -> PinEntry:
         deadline=given.get("deadline"),
         attempt_seconds=given.get("attempt-seconds", 0),
         step_seconds=given.get("step-seconds", 0),
+        fails_fast=given.get("fails-fast", False),
     )
     entry = PinEntry(given.get("namespace", ""), _pin(given), not given.get("other-job"), limits)
     if problem := _problem(entry):
@@ -80,6 +82,7 @@ def _pin(given: dict[str, Any]) -> Pin:
         foreign=given.get("foreign", False),
         catch_up=given.get("approves") == names.UPGRADES,
         config=_digests(given["config"]) if "config" in given else None,
+        targets=tuple(filter(None, given["targets"].split(","))) if "targets" in given else None,
         **rules,
     )
 

@@ -37,6 +37,8 @@ class Deployment(NamedTuple):
     set_by_olm: frozenset[Place]
     editors: Mapping[Place, str]  # the field managers other than OLM
     is_of_a_hidden_csv: bool = False  # OLM copies a CSV's annotations into its pods
+    is_paused: bool = False
+    has_timed_out: bool = False  # its rollout
 
 
 def wanted_deployments(csv: Json) -> tuple[WantedDeployment, ...]:
@@ -71,6 +73,11 @@ def deployment(raw: Json) -> Deployment:
         editors=editors,
         is_of_a_hidden_csv=names.HIDDEN_PROPERTIES
         in strings(raw, "spec", "template", "metadata", "annotations"),
+        is_paused=bool(field(raw, "spec", "paused")),
+        has_timed_out=is_observed
+        and any(
+            each.get("reason") == "ProgressDeadlineExceeded" for each in objects(raw, "status", "conditions")
+        ),
     )
 
 

@@ -33,6 +33,7 @@ class Pin(NamedTuple):
     foreign: bool = False  # somebody else creates the Subscription, so `subscription` is its package
     catch_up: bool = False  # an Automatic operator's upgrades are approved too
     config: tuple[tuple[str, str], ...] | None = None  # each key of the values' `config`, with its digest
+    targets: tuple[str, ...] | None = None  # of its OperatorGroup, if the values have that
 
     def as_annotations(self) -> dict[str, str]:
         """The annotations by which a foreign Subscription states this pin. A default is empty."""
@@ -154,6 +155,9 @@ class Csv(NamedTuple):
     install_modes: frozenset[str] | None = None  # the supported ones, if it lists any
     properties: str = ""  # OLM's annotation, from which alone the resolver knows it
     hidden: bool = False  # from the resolver, by a handover. The other fields are as if it were not.
+    namespace: str = ""
+    missing_accounts: tuple[str, ...] = ()
+    waits_in_vain: bool = False  # for requirements that no InstallPlan is going to bring
 
     @property
     def running(self) -> bool:
@@ -227,6 +231,7 @@ class Plan(NamedTuple):
 class Group(NamedTuple):
     name: str
     fails_forward: bool
+    targets: tuple[str, ...] = ()
 
 
 class Channel(NamedTuple):

@@ -112,6 +112,13 @@ def csv(raw: Json) -> Csv:
         install_modes=frozenset(text(each, "type") for each in modes if each.get("supported")) or None,
         properties=properties,
         hidden=names.HIDDEN_PROPERTIES in annotations,
+        namespace=text(raw, "metadata", "namespace"),
+        missing_accounts=tuple(
+            text(each, "name")
+            for each in unmet
+            if (each.get("kind"), each.get("status")) == ("ServiceAccount", "NotPresent")
+        ),
+        waits_in_vain=bool(unmet) and any(each.get("phase") == "Succeeded" for each in history),
     )
 
 
@@ -236,7 +243,12 @@ def _open_step(steps: list[Json], csv_name: str) -> str:
 
 
 def group(raw: Json) -> Group:
-    return Group(text(raw, "metadata", "name"), text(raw, "spec", "upgradeStrategy").endswith("FailForward"))
+    targets = field(raw, "spec", "targetNamespaces")
+    return Group(
+        text(raw, "metadata", "name"),
+        text(raw, "spec", "upgradeStrategy").endswith("FailForward"),
+        tuple(map(str, targets)) if isinstance(targets, list) else (),
+    )
 
 
 def operator_condition(raw: Json) -> tuple[str, str]:

@@ -41,6 +41,7 @@ class Bundle:
     account: bool = False  # the pods run as a ServiceAccount of their own, with permissions
     webhook: bool = False  # a validating one that matches nothing, for which OLM makes a certificate
     spec: Object = field(default_factory=dict)  # more fields for the CSV's spec
+    selector: str = ""  # a further label's value, by which each Deployment selects its pods
     properties: Object = field(default_factory=dict)  # more of them, by type
 
 
@@ -155,7 +156,7 @@ def _csv_name(package: Package, bundle: Bundle) -> str:
 
 
 def _deployment(package: Package, bundle: Bundle, name: str, replicas: int | None = None) -> Object:
-    labels = {"app": name}
+    labels = {"app": name, **_those_set(selector=bundle.selector)}
     container = {"name": "operator", "image": bundle.operator_image, **bundle.container}
     pod = {
         "containers": [container],

@@ -116,6 +116,7 @@ class _Output(Output):
         self._pod = pod
 
     def log(self, text):
+        self.lines += 1
         self._pod.write_log(text)
 
     def terminate(self, text):

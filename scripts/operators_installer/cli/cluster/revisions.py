@@ -14,6 +14,7 @@ from typing import NamedTuple
 import yaml
 
 from operators_installer.cli.cluster.owners import ReleaseKey, is_from_the_chart, is_kept
+from operators_installer.cli.values.chart import group_of
 from operators_installer.cli.values.effective import HOOKS_KEY, Effective, Key, effective
 from operators_installer.cli.values.files import merge_into
 from operators_installer.cli.values.settings import Settings, settings_of
@@ -51,6 +52,13 @@ class Revision(NamedTuple):
 
     def settings_for(self, subscription: Subscription) -> Settings | None:
         return self.subscriptions.get((subscription.namespace, subscription.name))
+
+    def targets_in(self, namespace: str) -> tuple[str, ...] | None:
+        """Those of its OperatorGroup there, if it has one."""
+        groups = (each for values in self.values.values() for each in values.groups.items())
+        return next(
+            (group_of(own, namespace).targets for (home, _), own in groups if home == namespace), None
+        )
 
 
 def read_revision(secret: Json) -> Revision | None:

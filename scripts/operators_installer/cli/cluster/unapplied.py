@@ -9,10 +9,10 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable
 
-from operators_installer.cli.cluster.owners import record_namespaces, release_key
+from operators_installer.cli.cluster.owners import place_of, record_namespaces, release_key
 from operators_installer.cli.cluster.releases import Release
 from operators_installer.cli.values.settings import VALUE_KEYS, Settings, settings_of
-from operators_installer.decision.assess import diagnose
+from operators_installer.decision.assess import differences
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.phases import Notice
 from operators_installer.decision.reasons import Reason
@@ -46,6 +46,14 @@ def missed_next_time(raw: Json, wanted: Settings, release: Release | None) -> Se
     # Helm adopts a Subscription that only a failed revision had, and sends nothing for it.
     live, before = settings_of(raw), release.base.settings_for(parse.subscription(raw)) or wanted
     return {key: value for key, value in wanted.items() if live[key] != value == before[key]}
+
+
+def targets_missed_next_time(raw: Json, targets: tuple[str, ...], release: Release | None) -> str:
+    """The same for an OperatorGroup's targets, in words."""
+    namespace = place_of(raw)[0]
+    if release is None or release.newest.is_server_side or release.base.targets_in(namespace) != targets:
+        return ""
+    return differences.of_the_group(parse.group(raw), namespace, targets)
 
 
 def may_be_missed(raw: Json, wanted: Settings, release: Release | None) -> bool:
@@ -87,7 +95,7 @@ def explain_missed(operator: Operator, missed: Iterable[str]) -> str:
     others = ", ".join(VALUE_KEYS[key] for key in missed if key not in compared)
     if compared:
         more = f" Only the upgrade also applies {others}." if others else ""
-        return diagnose.difference(operator) + more
+        return differences.of_the_subscription(operator) + more
     return others and (
         f"Subscription {operator.name} differs from the values in {others}. To apply them, upgrade with "
         "--force under Helm 3 or with --server-side=true --force-conflicts under Helm 4."

@@ -26,6 +26,16 @@ class Alternative(NamedTuple):
     syncs: list[list[Pin]]  # the namespace's pins for each sync in turn
 
 
+def in_words(ways: list[Alternative], pins: Sequence[Pin]) -> str:
+    """Sentences to append to a refusal of these pins."""
+    if not ways:
+        return ""
+    switches = {each.subscription: (each.hold, each.hops) for each in pins}
+    takes_a_switch = any((each.hold, each.hops) != switches[each.subscription] for each in ways[0].syncs[-1])
+    by_preset = " `preset: recommended` holds every operator, and allows hops." if takes_a_switch else ""
+    return f" What would work: {'; or '.join(each.advice for each in ways)}.{by_preset}"
+
+
 def alternatives(start: Start, package: str) -> list[Alternative]:
     """The gentlest first. An Automatic operator has no pin to find a way to."""
     if not any(each.manual for each in start.snapshot.pins if each.subscription == package):

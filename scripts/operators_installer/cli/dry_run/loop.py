@@ -86,7 +86,7 @@ class _Sync:
         )
         if self._has_approver and self._proposed_for != (namespace, states):
             self._proposed_for = namespace, states
-            self._schedule.propose(next_actions(namespace, states), self._now)
+            self._schedule.propose(next_actions(namespace, states), self._now, olm_lag=0)
         for each in self._tracked:
             if not each.gave_up:
                 each.enter(states[each.name], self._now)

@@ -23,7 +23,9 @@ def pins_of(values: Rendered) -> dict[str, list[Pin]]:
     """By namespace. A pin's `subscription` is its package."""
     pins = defaultdict(list)
     for each in values.subscriptions:
-        pins[each.namespace].append(wanted_pin(each)._replace(config=None))
+        pin = wanted_pin(each)
+        # A parent chart may add the namespace, and no route depends on it.
+        pins[each.namespace].append(pin._replace(config=None, source_namespace=pin.source_namespace or None))
     return dict(pins)
 
 

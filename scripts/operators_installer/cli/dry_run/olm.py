@@ -87,9 +87,9 @@ def _may_resolve(namespace: Namespace) -> bool:
     is_waiting = bool(subscriptions) and all(
         each.state == "UpgradePending" and each.plan for each in subscriptions
     )
-    has_failed = any(
-        (each.complaint(RESOLUTION_FAILED) and not each.foreseen) or each.complaint("BundleUnpackFailed")
-        for each in subscriptions
+    has_failed = any(each.complaint("BundleUnpackFailed") for each in subscriptions) or any(
+        each.failure.text and not (each.subscription.foreseen or diagnose.failure_is_over(each))
+        for each in namespace.operators.values()
     )
     is_stopped = diagnose.group_problem(namespace.groups_if_read) or diagnose.namespace_wedged(namespace)
     # Until it is hidden, a CSV and its handover's target contend for the package.

@@ -14,6 +14,7 @@ from operators_installer.cli.values.chart_checks import (
     is_foreign,
     is_pinned,
 )
+from operators_installer.cli.values.preset import with_defaults
 from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube.resources import Json
 from operators_installer.olm.rules import RULES
@@ -54,6 +55,10 @@ class WantedGroup(NamedTuple):
     spec: Json
     creates_namespace: bool
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(self.spec.get("targetNamespaces", ()))
+
 
 class Rendered(NamedTuple):
     subscriptions: list[WantedSubscription]
@@ -77,8 +82,7 @@ def render(values: Json, release_namespace: str) -> Rendered:
     from operators_installer.cli.values.schema import check_values  # jsonschema is slow to import
 
     check_values(values)
-    defaults = values.get("operatorDefaults") or {}
-    check_keys(defaults, "operatorDefaults")
+    check_keys(values.get("operatorDefaults") or {}, "operatorDefaults")
     rendered = Rendered([], {}, {})
     paths: dict[tuple[str, str], str] = {}
 
@@ -90,8 +94,7 @@ def render(values: Json, release_namespace: str) -> Rendered:
 
     for path, key, own in entries(values, "operators"):
         check_keys(own, path)
-        layers = (defaults, own)
-        operator = {key: value for layer in layers for key, value in layer.items() if value is not None}
+        operator = with_defaults(values, own)
         check_operator(operator, own, path)
         check_image(values, operator)
         wanted = _subscription(operator, release_namespace)._replace(entry=key)
@@ -101,7 +104,7 @@ def render(values: Json, release_namespace: str) -> Rendered:
         else:
             rendered.subscriptions.append(wanted)
     for path, _, own in entries(values, "operatorGroups"):
-        group = _group(own, release_namespace)
+        group = group_of(own, release_namespace)
         claim(group.name, path, "OperatorGroup")
         rendered.groups[group.name] = group
     for path, _, own in entries(values, "catalogSources"):
@@ -131,7 +134,7 @@ def _subscription(operator: Json, release_namespace: str) -> WantedSubscription:
     return WantedSubscription(operator["name"], namespace, spec, rules, is_foreign(operator), catches_up)
 
 
-def _group(own: Json, release_namespace: str) -> WantedGroup:
+def group_of(own: Json, release_namespace: str) -> WantedGroup:
     name = as_text(own.get("name")) or release_namespace
     targets = [name] if own.get("targetOwnNamespace") else []
     targets += map(as_text, own.get("otherTargetNamespaces") or [])

@@ -65,7 +65,7 @@ def check_operator(operator: Json, own: Json, path: str) -> None:
     if not (is_foreign(operator) or operator.get("installPlanApproval")):
         raise CliError(
             f"{path}.installPlanApproval is required: Manual pins {name}, "
-            "Automatic lets it follow its channel."
+            "as under preset: recommended, and Automatic lets it follow its channel."
         )
     if not is_pinned(operator):
         if own.get("holdAtPin"):
@@ -103,5 +103,6 @@ def _check_reinstall(keys: Json, path: str) -> None:
     if keys.get("allowReinstall") and not keys.get("holdAtPin"):
         raise CliError(
             f"{path}.allowReinstall needs holdAtPin, as only a guard shows that OLM has no upgrade to the "
-            "pin. Set holdAtPin: true on a Manual operator, or allowReinstall: false."
+            "pin. Set holdAtPin: true on a Manual operator, as preset: recommended does, "
+            "or allowReinstall: false."
         )

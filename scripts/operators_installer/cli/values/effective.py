@@ -10,6 +10,7 @@ from operators_installer.cli.values.chart import RULE_KEYS, entries
 from operators_installer.cli.values.chart_checks import is_absent, is_pinned
 from operators_installer.cli.values.files import merge_into
 from operators_installer.cli.values.image import IMAGE_KEY, jobs_image
+from operators_installer.cli.values.preset import with_defaults
 from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
@@ -56,9 +57,8 @@ class Effective(NamedTuple):
 
 
 def effective(values: Json, release_namespace: str) -> Effective:
-    def resolved(kind: str, *layers: Json) -> Json:
+    def resolved(kind: str, entry: Json) -> Json:
         rules = keys_of(kind)
-        entry = {key: value for layer in layers for key, value in layer.items() if value is not None}
         return {
             key: value
             for key, value in entry.items()
@@ -70,7 +70,7 @@ def effective(values: Json, release_namespace: str) -> Effective:
         return namespace, as_text(entry.get("name")) or namespace
 
     def operator(own: Json) -> Json:
-        entry = resolved("operator", values.get("operatorDefaults") or {}, own)
+        entry = resolved("operator", with_defaults(values, own))
         if is_pinned(entry):
             return entry
         # All that `holdAtPin` does for an Automatic one is to give it an approver, which removes a guard.

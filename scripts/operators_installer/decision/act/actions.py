@@ -173,7 +173,17 @@ def _after_approval(ours: Operator, state: State) -> Proposal | None:
         handover.clear_up(ours)
         or (_clear_old_offers(ours) if ours.pin.hold else None)
         or _approve_own_plan(ours)
+        or _see_a_reset_last(ours)
     )
+
+
+def _see_a_reset_last(ours: Operator) -> Proposal | None:
+    """Keeps the approver until OLM has set the state again. An older resolution could yet undo the reset."""
+    subscription = ours.subscription
+    is_unread = (
+        not subscription.state and subscription.installed_csv == subscription.current_csv == ours.pin.csv
+    )
+    return repairs.wake(ours, Cause.OLM_IS_QUIET) if is_unread else None
 
 
 def _clear_old_offers(ours: Operator) -> Proposal | None:
@@ -239,5 +249,6 @@ _BY_PHASE: dict[Phase, Callable[[Operator, State], Proposal | None] | None] = {
     **dict.fromkeys((Phase.AWAITING_OWNER, Phase.AWAITING_GUARD, Phase.AWAITING_NEIGHBOUR)),
     **dict.fromkeys((Phase.AWAITING_HANDOVER, Phase.UNGUARDED, Phase.UNPINNED, Phase.UNADOPTABLE)),
     **dict.fromkeys((Phase.NO_OFFER, Phase.NO_PATH, Phase.CONFLICT, Phase.REINSTALL_BLOCKED)),
-    **dict.fromkeys((Phase.STUCK, Phase.REFUSED, Phase.LOCKED_OUT, Phase.SUPERSEDED)),
+    **dict.fromkeys((Phase.STUCK, Phase.NOT_IN_CATALOG, Phase.REFUSED)),
+    **dict.fromkeys((Phase.LOCKED_OUT, Phase.SUPERSEDED)),
 }

@@ -17,6 +17,8 @@ from operators_installer.olm.model import Guard, Subscription
 from operators_installer.olm.versions import parse_version
 from operators_installer.olm.writes import RemoveGuard, RestGuard, SetGuard, Wake
 
+_CANNOT_MOVE = (Phase.STUCK, Phase.NOT_IN_CATALOG, Phase.REFUSED)
+
 
 def guard_actions(namespace: Namespace, states: Mapping[str, State]) -> list[Proposal]:
     served = [each for each in namespace.operators.values() if each.name in states]
@@ -56,7 +58,7 @@ def _in_the_way(served: list[Operator], states: Mapping[str, State]) -> set[str]
         for judgement in judge_pending_plans(each)
         for blocker in judgement.blockers
         if blocker.operator
-    } & {name for name, state in states.items() if state.phase in (Phase.STUCK, Phase.REFUSED)}
+    } & {name for name, state in states.items() if state.phase in _CANNOT_MOVE}
 
 
 def _for_served(ours: Operator, state: State, is_in_the_way: bool) -> Proposal | None:

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from operators_installer.decision.dependencies import as_provider, concerns
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Notice
 from operators_installer.decision.reasons import Reason
-from operators_installer.kube.fields import embedded
 from operators_installer.olm import names
 from operators_installer.olm.model import Csv, Pin, Subscription
 from operators_installer.olm.properties import (
-    Gvk,
     Provider,
-    Requirement,
-    apis_in,
-    labels_in,
-    other_requirements_in,
 )
 
 
@@ -29,20 +23,6 @@ class Removal(NamedTuple):
     subscriptions: list[Subscription]
     csvs: list[Csv]
     objection: Notice | None = None  # why its CSV stays
-
-
-class _Installed(NamedTuple):
-    package: str
-    version: str
-    provides: frozenset[Gvk]
-    labels: tuple[str, ...]
-    requirements: list[Requirement]
-
-
-def as_provider(csv: Csv) -> Provider:
-    listed = embedded(csv.properties)
-    requirements = [*(Requirement("package", each) for each in csv.requires), *other_requirements_in(listed)]
-    return _Installed(csv.package, csv.version, apis_in(listed), labels_in(listed), requirements)
 
 
 def csvs_of_the_release(ours: Operator, release: str) -> set[str]:
@@ -140,23 +120,11 @@ def _who_needs(package: str, csvs: list[Provider], staying: dict[str, Provider])
         f"{name} requires an operator {requirement}"
         for name, dependent in staying.items()
         for requirement in dependent.requirements
-        if any(_concerns(requirement, csv) for csv in csvs)
+        if any(concerns(requirement, csv) for csv in csvs)
         and not any(map(requirement.is_met_by, staying.values()))
     ]
     fix = "Remove what needs it too, or take `state: absent` off until nothing does."
     return f"{package} stays, as {', and '.join(needs)}. {fix}" if needs else ""
-
-
-def _concerns(requirement: Requirement, csv: Provider) -> bool:
-    """True if it names the CSV's package, API or label. A rule in CEL is only searched for those."""
-    if requirement.parts:
-        return any(_concerns(each, csv) for each in requirement.parts)
-    if requirement.kind == "cel":
-        words = {csv.package, *csv.labels, *(api.kind for api in csv.provides)}
-        return not words.isdisjoint(re.findall(r"""["']([^"'\s]+)["']""", requirement.terms[0]))
-    return (
-        requirement.terms[0] == csv.package if requirement.kind == "package" else requirement.is_met_by(csv)
-    )
 
 
 def next_to_go(removals: Collection[Removal]) -> Sequence[Csv | Subscription]:
@@ -175,6 +143,6 @@ def next_to_go(removals: Collection[Removal]) -> Sequence[Csv | Subscription]:
     unneeded = [
         csv
         for csv in oldest
-        if not any(package != csv.package and _concerns(each, as_provider(csv)) for package, each in required)
+        if not any(package != csv.package and concerns(each, as_provider(csv)) for package, each in required)
     ]
     return unneeded or oldest  # operators can need each other

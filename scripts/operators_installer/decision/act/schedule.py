@@ -22,9 +22,11 @@ class Schedule:
         self._tries: Counter[Key] = Counter()
         self._last_made: dict[Key, float] = {}
         self._postponed: dict[Key, float] = {}
+        self._olm_lag = 0.0
 
-    def propose(self, proposals: list[Proposal], now: float) -> None:
-        self.proposals = proposals
+    def propose(self, proposals: list[Proposal], now: float, olm_lag: float) -> None:
+        """`olm_lag` is how much longer than usual OLM takes over this namespace."""
+        self.proposals, self._olm_lag = proposals, olm_lag
         self._since = {each.key: self._since.get(each.key, now) for each in proposals}
         self._postponed = {key: until for key, until in self._postponed.items() if key in self._since}
 
@@ -67,7 +69,9 @@ class Schedule:
             return math.inf
         key, delay = proposal.key, proposal.cause.pace.delay
         # OLM is not quiet while it works for the Job's other operators, and a wake lengthens its queue.
-        busy_until = olm_worked_at if proposal.cause in _ON_SILENCE else -math.inf
+        busy_until = -math.inf
+        if proposal.cause in _ON_SILENCE:
+            busy_until = max(olm_worked_at, self._since[key]) + self._olm_lag
         return max(
             busy_until + delay,
             self._since[key] + delay * (self._tries[key] + 1),

@@ -17,47 +17,9 @@ from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm import names
-from operators_installer.olm.model import Csv, Group, Plan, Subscription
+from operators_installer.olm.model import Csv, Group, Pin, Plan, Subscription
 
-# Those who write a Subscription on behalf of the values.
-_DEPLOYERS = ("helm", "argocd", "kubectl-client-side-apply", "kustomize")
-
-
-def difference(operator: Operator) -> str:
-    """How a Subscription of this release differs from the values, and how to get them applied."""
-    plain = [each for each in operator.differences if not each.key]
-    keys = ", ".join(each.key for each in operator.differences if each.key)
-    found = [
-        f"{each.field} {each.actual or '(empty)'} where the values say {each.wanted or '(empty)'}"
-        for each in plain
-    ]
-    found += [f"a `config` whose {keys} is not that of the values"] if keys else []
-    managers = (operator.subscription.managers.get(each.field, "") for each in operator.differences)
-    outsider = next((each for each in managers if each and not each.startswith(_DEPLOYERS)), "")
-    message = f"Subscription {operator.name} has {', and '.join(found)}."
-    if outsider:
-        message += f" The field manager {outsider} set that: stop it from doing so."
-    if operator.subscription.managed_by_argo:
-        return f"{message} Argo CD applies the values in its wave, unless `ignoreDifferences` covers them."
-    if not outsider:
-        message += " Helm 3 keeps what a failed upgrade wrote."
-    message += (
-        " To apply the values, upgrade with --force under Helm 3 "
-        "or with --server-side=true --force-conflicts under Helm 4."
-    )
-    if keys:
-        return (
-            f"{message} Or copy `config` from the values into the Subscription, and run the Jobs again. "
-            "If it still differs, the values have a field that the API server drops: correct its spelling."
-        )
-    # Gentler than --force, which drops others' annotations and fails on a Job that keeps its name.
-    patch = shlex.quote(json.dumps({"spec": {each.field: each.wanted for each in plain}}))
-    return (
-        f"{message} Or, less drastically, run "
-        f"`kubectl patch subscriptions.operators.coreos.com {operator.name} "
-        f"-n {operator.subscription.namespace} --field-manager helm --type merge -p {patch}` "
-        "and then run the Jobs again."
-    )
+_IMMUTABLE_SELECTOR = re.compile(r'Deployment.apps "([^"]+)" is invalid: .*spec.selector: .*is immutable')
 
 
 def csv_not_running(csv: Csv) -> State:
@@ -76,6 +38,12 @@ def csv_not_running(csv: Csv) -> State:
         state = f"CSV {csv.name} has failed, and OLM keeps retrying.{olm_says(words)}"
     else:
         state += olm_says(": ".join(filter(None, (csv.reason, csv.message))))
+    if csv.waits_in_vain:
+        return stuck(Reason.REQUIREMENTS_NOT_MET, f"{state} {_advice_on_requirements(csv)}")
+    if deployment := deployment_with_another_selector(csv):
+        command = shlex.join(["kubectl", "delete", "deployment", deployment, "-n", csv.namespace])
+        fix = f"Kubernetes cannot change a Deployment's selector. Run `{command}`, and OLM makes it anew."
+        return stuck(Reason.CSV_FAILED, f"{state} {fix}")
     if olm_reason not in CSV_ADVICE and not csv.failing:
         hint = {
             "InstallWaiting": " If that lasts, look at the operator's pods and Events.",
@@ -85,6 +53,19 @@ def csv_not_running(csv: Csv) -> State:
     reason, fix = CSV_ADVICE.get(olm_reason, (Reason.CSV_FAILED, ""))
     message = " ".join(filter(None, (state, fix)))
     return (refused if csv.reason == "InstallComponentFailedNoRetry" else stuck)(reason, message)
+
+
+def _advice_on_requirements(csv: Csv) -> str:
+    for account in csv.missing_accounts:
+        command = shlex.join(["kubectl", "create", "serviceaccount", account, "-n", csv.namespace])
+        return f"OLM does not restore a ServiceAccount. Run `{command}`, and it carries on."
+    return "No InstallPlan is bringing that. Provide it, and OLM carries on."
+
+
+def deployment_with_another_selector(csv: Csv) -> str:
+    """The name of the one that OLM cannot update for that cause, if any."""
+    found = _IMMUTABLE_SELECTOR.search(f"{csv.message} {csv.retry_message}")
+    return found[1] if found else ""
 
 
 def advice_to_start_over(ours: Operator, csv: Csv) -> str:
@@ -101,7 +82,9 @@ def name_is_taken(ours: Operator, csv_name: str) -> State | None:
     if not home:
         return None
     is_at_pin = ours.installed and ours.installed.name == ours.pin.csv
-    by_guard = ", or set `holdAtPin` so that OLM does not offer it" if is_at_pin else ""
+    by_guard = (
+        ", or set `holdAtPin` (or `preset: recommended`), so that OLM does not offer it" if is_at_pin else ""
+    )
     return refused(
         Reason.CSV_NAME_TAKEN,
         f"OLM cannot install {csv_name} here: that runs in namespace {home}, whose OperatorGroup targets "
@@ -114,6 +97,22 @@ def plan_trouble(plan: Plan) -> str:
     """OLM's words and what mends them, as sentences to append."""
     advice = (f" {fix}" for phrase, fix in PLAN_ADVICE if phrase in plan.message)
     return olm_says(plan.message) + next(advice, "")
+
+
+def reason_in_flight(plan: Plan) -> Reason:
+    """OLM retries what it is forbidden for ever. Any other error fails the plan within a minute."""
+    return Reason.PLAN_STALLED if "is forbidden" in plan.message else Reason.PLAN_APPROVED
+
+
+def source_missing(pin: Pin) -> State | None:
+    """A refusal if the values lack a key without which OLM finds no catalog."""
+    keys = {"`source`": pin.source, "`sourceNamespace`": pin.source_namespace}
+    lacking = " and no ".join(key for key, value in keys.items() if value == "" and not pin.foreign)
+    message = (
+        f"The values give {pin.subscription} no {lacking}. "
+        "They are the name and the namespace of its CatalogSource: set both, there or in `operatorDefaults`."
+    )
+    return refused(Reason.SOURCE_MISSING, message) if lacking else None
 
 
 def group_problem(groups: list[Group] | None) -> State | None:
@@ -181,7 +180,9 @@ def not_in_catalog(ours: Operator, without_olm: bool = False) -> State | None:
     def missing(reason: Reason, what: str, wanted: str, known: Iterable[str], key: str) -> State:
         where = f"Catalog {subscription.source_namespace}/{subscription.source} has no {what}."
         quoted = quoted_failure(ours) if subscription.name in ours.failure.unsatisfiable else ""
-        return stuck(reason, f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog.")
+        message = f"{where}{_nearest(wanted, known)}{quoted} Correct {key}, or the catalog."
+        may_be_moved = ours.pin.foreign and ours.true_pin_version()  # by its owner, to another channel
+        return State(Phase.STUCK if may_be_moved else Phase.NOT_IN_CATALOG, reason, message)
 
     # PackageManifests can lag or be absent, so OLM's own words count too.
     if f"no operators found in package {ours.package} " in failure or (

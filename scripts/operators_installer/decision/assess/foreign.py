@@ -18,7 +18,7 @@ def starts_past_the_pin(ours: Operator, offer: str) -> State | None:
     """For a plan past the pin. None where it is no first install, or a guard will get a better one."""
     if ours.installed or not ours.pin.foreign or guard_chooses_first_version(ours):
         return None
-    by_guard = "" if ours.subscription.starting_csv else " set `holdAtPin`,"
+    by_guard = "" if ours.subscription.starting_csv else " set `holdAtPin` (as `preset: recommended` does),"
     return refused(
         Reason.PLAN_SKIPS_PIN,
         f"{offer}, past the pin. The first version is the choice of the Subscription's owner. "
@@ -64,7 +64,8 @@ def would_not_stay(ours: Operator) -> str:
     if ours.pin.foreign and ours.namespace.approves_itself and not ours.pin.hold:
         return (
             "OLM would upgrade it again at once. "
-            f"Set `holdAtPin`, or have the owner of Subscription {ours.subscription.name} make it Manual."
+            "Set `holdAtPin`, as `preset: recommended` does, "
+            f"or have the owner of Subscription {ours.subscription.name} make it Manual."
         )
     return ""
 
@@ -74,7 +75,7 @@ def nothing_holds(ours: Operator) -> list[Notice]:
         return []
     message = (
         f"Subscription {ours.subscription.name} is Automatic, so OLM will upgrade it past the pin unasked. "
-        "Set `holdAtPin`, or have its owner make it Manual."
+        "Set `holdAtPin`, as `preset: recommended` does, or have its owner make it Manual."
     )
     return [Notice(Reason.PIN_NOT_HELD, message)]
 

@@ -67,6 +67,12 @@ CSV_ADVICE = {
     "APIServiceResourceIssue": _failed(""),
     "APIServiceInstallFailed": _failed(""),
 }
+# The reasons that an OperatorGroup's targets can cause, and all that lie outside the operator's version.
+OF_THE_TARGETS = ("UnsupportedOperatorGroup", "InterOperatorGroupOwnerConflict", "NoTargetNamespaces")
+OF_THE_SURROUNDINGS = (
+    *OF_THE_TARGETS,
+    *("CannotModifyStaticOperatorGroupProvidedAPIs", "OwnerConflict", "InstallComponentFailedNoRetry"),
+)
 
 
 # By a phrase in an InstallPlan's message. The first match counts, since OLM wraps one error in another.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operators_installer.decision.assess import dead_ends, diagnose, foreign, handover_start
+from operators_installer.decision.assess import dead_ends, diagnose, differences, foreign, handover_start
 from operators_installer.decision.gate import PERMITTED, Judgement, Move, judge_pending_plans, moved_by
 from operators_installer.decision.namespace import Operator, describe
 from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
@@ -82,7 +82,8 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
         return refused(
             Reason.HOPS_DISABLED,
             f"{offer}, which is short of the pin. "
-            "Set `automaticIntermediateManualUpgrades` to pass through it, or pin each version in turn.",
+            "Set `automaticIntermediateManualUpgrades` to pass through it, as `preset: recommended` does, "
+            "or pin each version in turn.",
         )
     if ours.is_twin_of_pin(csv):
         return _twin_on_offer(ours, judgement, offer)
@@ -97,7 +98,8 @@ def _not_approvable(ours: Operator, judgement: Judgement) -> State:
     if move is Move.PAST_PIN:
         return refused(
             Reason.PLAN_SKIPS_PIN,
-            f"{offer}, past the pin. You can pin {csv.name}, or set `holdAtPin` to make OLM stop at the pin. "
+            f"{offer}, past the pin. You can pin {csv.name}, or set `holdAtPin` to make OLM stop at the pin, "
+            "as `preset: recommended` does. "
             "If the channel only skips the pin, no upgrade leads there, and it takes `allowReinstall` too.",
         )
     return (
@@ -147,7 +149,7 @@ def blocked_plan(ours: Operator, judgement: Judgement) -> State:
         return _in_a_circle(ours, circle, blocked)
     differing = next((each for each in others if each.differences), None)
     if differing:
-        return stuck(Reason.PLAN_BLOCKED, f"{blocked} {diagnose.difference(differing)}")
+        return stuck(Reason.PLAN_BLOCKED, f"{blocked} {differences.of_the_subscription(differing)}")
     awaited = next((each.awaited for each in blockers if each.awaited), None)
     if awaited and not awaited.foreign:
         return stuck(
@@ -164,7 +166,8 @@ def blocked_plan(ours: Operator, judgement: Judgement) -> State:
     packages = ", ".join(each.package for each in others)
     accept = f", or accept that with `allowUpgradesOf: [{packages}]`" if ours.pin.manual else ""
     is_held = others and all(each.pin.hold and each.guard for each in others)
-    first_ways = "raise that operator's pin" if is_held else "set `holdAtPin` on that operator, raise its pin"
+    by_guard = "set `holdAtPin` on that operator (as `preset: recommended` does), raise its pin"
+    first_ways = "raise that operator's pin" if is_held else by_guard
     return stuck(
         Reason.PLAN_BLOCKED,
         f"{blocked} OLM puts all upgrades of a namespace in one plan. "

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from operators_installer.decision.assess import diagnose, handover_start, rollout
+from operators_installer.decision.assess import diagnose, differences, handover_start, rollout
+from operators_installer.decision.assess.olm_reasons import OF_THE_SURROUNDINGS, OF_THE_TARGETS
 from operators_installer.decision.assess.planning import assess_plans
 from operators_installer.decision.namespace import Operator, describe
-from operators_installer.decision.phases import Phase, State, refused, stuck
+from operators_installer.decision.phases import Phase, State, olm_says, refused, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.olm.model import Csv
 from operators_installer.olm.versions import parse_version
@@ -48,7 +49,7 @@ def _plan_in_flight(ours: Operator) -> State | None:
         if plan.in_flight and all(csv.name != each.name for each in ours.csvs):
             message = f"InstallPlan {plan.name} is approved and installs {csv.name}."
             message += diagnose.plan_trouble(plan)
-            return State(_installing(ours, csv.name), Reason.PLAN_APPROVED, message, plan.name)
+            return State(_installing(ours, csv.name), diagnose.reason_in_flight(plan), message, plan.name)
     return None
 
 
@@ -79,15 +80,34 @@ def _not_running(ours: Operator, csv: Csv) -> State:
     phase = (
         Phase.INSTALLING_PIN if csv.name == ours.pin.csv and state.phase is not Phase.REFUSED else state.phase
     )
-    message = state.message
+    if unapplied := _unapplied_targets(ours, csv):
+        message = f"CSV {csv.name} is {csv.phase}.{olm_says(csv.message)} {unapplied}"
+        return State(phase, Reason.PIN_CHANGED, message, csv.name)
+    message, reason = state.message, state.reason
     if state.phase is Phase.REFUSED:
         message += f" Then {diagnose.advice_to_start_over(ours, csv)}."
     # OLM says why it cannot apply a CRD only on the plan, and retries for a minute before that fails.
-    plans = (plan for plan, planned in ours.planned if plan.in_flight and planned.name == csv.name)
-    message += next(map(diagnose.plan_trouble, plans), "")
-    if state.reason is Reason.CSV_FAILED or not ours.is_on_its_route or csv.replaces in ours.handed_over_from:
+    if plan := next((plan for plan, each in ours.planned if plan.in_flight and each.name == csv.name), None):
+        message += diagnose.plan_trouble(plan)
+        if diagnose.reason_in_flight(plan) is Reason.PLAN_STALLED and not state.is_problem:
+            reason = Reason.PLAN_STALLED
+    is_failed = state.reason is Reason.CSV_FAILED and _may_be_due_to_the_version(ours, csv)
+    if is_failed or not ours.is_on_its_route or csv.replaces in ours.handed_over_from:
         message += handover_start.advice_to_leave(ours, csv)
-    return State(phase, state.reason, message, csv.name)
+    return State(phase, reason, message, csv.name)
+
+
+def _unapplied_targets(ours: Operator, csv: Csv) -> str:
+    if csv.reason not in OF_THE_TARGETS or ours.pin.targets is None:
+        return ""
+    groups, namespace = ours.namespace.require_groups(), ours.subscription.namespace
+    return differences.of_the_group(groups[0], namespace, ours.pin.targets) if len(groups) == 1 else ""
+
+
+def _may_be_due_to_the_version(ours: Operator, csv: Csv) -> bool:
+    if csv.reason in OF_THE_SURROUNDINGS:
+        return ours.csv_named(csv.replaces) is not None  # the version before it has put up with them
+    return not diagnose.deployment_with_another_selector(csv)
 
 
 def _unlinked_csv(ours: Operator) -> Csv | None:
@@ -138,7 +158,10 @@ def _broken_link(ours: Operator) -> State | None:
         return State(Phase.UNADOPTABLE, Reason.CSV_ORPHANED, f"{found} {fix}")
     if len(ours.csvs) > 1:
         return stuck(Reason.CSV_ORPHANED, f"{found} It can be adopted once only one CSV is left.")
-    return State(Phase.ORPHANED, Reason.CSV_ORPHANED, f"{found} The approver adopts it.", csv.name)
+    fix = "The approver adopts it."
+    if not ours.subscription.last_updated:
+        fix = "The approver adopts it once OLM has looked at the Subscription: check its catalog-operator."
+    return State(Phase.ORPHANED, Reason.CSV_ORPHANED, f"{found} {fix}", csv.name)
 
 
 def _failed_plan(ours: Operator) -> State | None:

@@ -6,6 +6,7 @@ import shlex
 
 from operators_installer.decision import gate
 from operators_installer.decision.assess import diagnose
+from operators_installer.decision.dependencies import dependencies_of
 from operators_installer.decision.namespace import Operator
 from operators_installer.decision.phases import Phase, State
 from operators_installer.decision.reasons import Reason
@@ -37,6 +38,9 @@ def why_not_running(ours: Operator, csv: Csv) -> State | None:
             return _rolling_out(csv, f"OLM has yet to create Deployment {wanted.name}.")
         if state := _unapplied_config(ours, csv, wanted, found) or _without_pods(ours, csv, wanted, found):
             return state
+    for each in dependencies_of(ours.namespace, csv):
+        if not each.phase:  # it may be about to fail, which is worth a warning
+            return _rolling_out(csv, f"OLM has yet to look at {each.name}, which {csv.name} requires.")
     return _awaiting_certificate(ours, csv)
 
 
@@ -58,7 +62,7 @@ def _unfinished_plan(ours: Operator, csv: Csv) -> State | None:
     message = f"{csv.name} has started, but InstallPlan {plan.name} has not applied its {planned.open_step}."
     message += diagnose.plan_trouble(plan)
     if plan.in_flight:
-        return State(Phase.INSTALLING_PIN, Reason.PLAN_APPROVED, message, plan.name)
+        return State(Phase.INSTALLING_PIN, diagnose.reason_in_flight(plan), message, plan.name)
     message += f" Once that is mended, {diagnose.advice_to_start_over(ours, csv)}."
     if gate.may_be_deleted(ours.namespace, plan):
         message += " If you have applied the rest by hand, delete the InstallPlan instead."
@@ -75,6 +79,12 @@ def _without_pods(ours: Operator, csv: Csv, wanted: WantedDeployment, found: Dep
         )
     if found.is_rolled_out and found.has_a_ready_pod:
         return None
+    if found.is_paused:
+        command = _kubectl(ours, "patch", found, '--patch={"spec":{"paused":false}}')
+        return _changed(csv, f"Deployment {found.name} is paused, so it is not rolled out. Run {command}.")
+    if found.has_timed_out:
+        message = f"The rollout of Deployment {found.name} has timed out. Look at its pods and Events."
+        return State(Phase.INSTALLING_PIN, Reason.CSV_FAILED, message, csv.name)
     return _rolling_out(
         csv, f"Deployment {found.name} is not rolled out. If that lasts, look at its pods and Events."
     )

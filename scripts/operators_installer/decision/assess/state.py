@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from operators_installer.decision import guard
-from operators_installer.decision.assess import automatic, diagnose, foreign
+from operators_installer.decision.assess import automatic, diagnose, differences, foreign
 from operators_installer.decision.assess.handover import assess_handover, behind_a_handover
 from operators_installer.decision.assess.planning import pin_version_unknown
 from operators_installer.decision.assess.progress import assess_progress
@@ -11,6 +11,7 @@ from operators_installer.decision.assess.warnings import warnings_for
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Phase, State, refused
 from operators_installer.decision.reasons import Reason
+from operators_installer.olm import names
 from operators_installer.olm.model import Pin, Snapshot
 
 
@@ -31,8 +32,10 @@ def assess_in(namespace: Namespace, subscription: str) -> State:
             else f"Subscription {subscription} does not exist yet."
         )
         return State(Phase.NO_SUBSCRIPTION, Reason.WAITING_FOR_SUBSCRIPTION, message)
+    if incomplete := diagnose.source_missing(ours.pin):
+        return incomplete
     if ours.differences:
-        return State(Phase.DIFFERS, Reason.PIN_CHANGED, diagnose.difference(ours))
+        return State(Phase.DIFFERS, Reason.PIN_CHANGED, differences.of_the_subscription(ours))
     if in_handover := assess_handover(ours):
         return in_handover
     if not ours.pin.manual:
@@ -66,6 +69,15 @@ def _cannot_hold(ours: Operator, state: State) -> State | None:
     if guard.at_rest(ceiling) is None:
         message = f"OLM cannot read version {ceiling} in a range, so no guard can hold it."
         return refused(Reason.GUARD_CANNOT_HOLD, f"{message} Switch `holdAtPin` off.")
+    name = names.guard_name(ours.name)
+    if not ours.guard and (home := ours.namespace.require_copy(name)):
+        return refused(
+            Reason.GUARD_CANNOT_HOLD,
+            f"The guard cannot be created: OLM has copied {name} here from namespace {home}, which holds the "
+            f"same package, and whose OperatorGroup targets this one. Set `holdAtPin: false` here. Or keep "
+            f"the targets of {home} apart from this namespace, and then delete the copy, which OLM is slow "
+            f"to do: `kubectl delete csv {name} -n {ours.subscription.namespace}`.",
+        )
     if state.phase is Phase.AWAITING_UPGRADE_PLAN and ours.pin_version() is None:
         return pin_version_unknown(ours, "The guard must be raised to the pin, but")
     return None

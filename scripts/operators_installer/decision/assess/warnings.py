@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from operators_installer.decision import guard
 from operators_installer.decision.assess import diagnose, foreign
+from operators_installer.decision.dependencies import dependencies_of
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Notice, Phase, State
 from operators_installer.decision.reasons import Reason
@@ -17,6 +18,7 @@ def warnings_for(ours: Operator, state: State) -> tuple[Notice, ...]:
     found = []
     if state.phase is Phase.RUNNING:
         found += [*_obstacles_to_the_next_sync(ours), *_deprecations(ours), *foreign.nothing_holds(ours)]
+        found += _failed_dependencies(ours)
     if state.pin_approved and ours.pin.hold and ours.has_catalog and (twins := guard.later_twins(ours)):
         message = (
             f"The guard cannot hold back {', '.join(twins)}, equal to the pin in semver. "
@@ -33,6 +35,17 @@ def catalogs_for_warnings(namespace: Namespace, states: Mapping[str, State]) -> 
         ours.subscription.catalog_key
         for ours, state in arrived
         if (state.phase is Phase.RUNNING or ours.pin.hold) and not ours.has_catalog
+    ]
+
+
+def _failed_dependencies(ours: Operator) -> list[Notice]:
+    """OLM runs an operator whether or not those that it requires do."""
+    required = dependencies_of(ours.namespace, ours.installed) if ours.installed else []
+    states = ((csv, diagnose.csv_not_running(csv)) for csv in required)
+    return [
+        Notice(Reason.DEPENDENCY_FAILED, f"It requires {csv.package}, which does not run. {state.message}")
+        for csv, state in states
+        if state.is_problem
     ]
 
 

@@ -62,7 +62,7 @@ class Driver:
         return self._has_begun_a_handover or bool(self._observer.snapshot().handovers)
 
     def propose(self, proposals: list[Proposal]) -> None:
-        self._schedule.propose(proposals, self._clock.now())
+        self._schedule.propose(proposals, self._clock.now(), self._observer.olm_lag)
         keys = {each.key for each in proposals}
         self._backoffs = {key: each for key, each in self._backoffs.items() if key in keys}
 

@@ -13,6 +13,7 @@ from operators_installer.job.observer import wait_for_a_change
 from operators_installer.job.signals import Terminated
 from operators_installer.job.summary import Result, conclude, exit_code
 from operators_installer.job.sync.namespace import NamespaceWork
+from operators_installer.job.sync.progress_log import ProgressLog
 from operators_installer.job.sync.report import Reporter
 from operators_installer.job.sync.task import PodContext, Task
 from operators_installer.kube.api import ApiError
@@ -55,7 +56,7 @@ class SyncLoop:
             return Exit.NOT_YET
 
     def _until_all_have_ended(self) -> None:
-        leave_at = math.inf
+        leave_at, log = math.inf, ProgressLog(self._pod, [task for _, task, _ in self._operators])
         while True:
             for work in self._namespaces:
                 work.advance()
@@ -67,19 +68,21 @@ class SyncLoop:
             may_leave = now >= leave_at or not any(work.has_loose_ends for work in self._namespaces)
             if have_ended and may_leave and all([work.confirm_ending() for work in self._namespaces]):
                 return
-            for _, task, _ in self._operators:
-                task.log_changes()
-            reports_due = [self._report(task, reporter) for _, task, reporter in self._operators]
-            self._wait(min(leave_at, *reports_due, *(work.next_due for work in self._namespaces)))
+            reports_due = [self._report(*each) for each in self._operators]
+            self._wait(
+                min(leave_at, log.write(), *reports_due, *(work.next_due for work in self._namespaces))
+            )
 
-    def _report(self, task: Task, reporter: Reporter) -> float:
+    def _report(self, work: NamespaceWork, task: Task, reporter: Reporter) -> float:
         """Returns when the report is due, if that is still to come."""
-        if task.gave_up:
+        # OLM has just named the CSV, so a write now costs it nothing, and comes before its next read.
+        has_arrived = self._pod.is_verifier and task.is_done
+        if task.gave_up or has_arrived:
             due = -math.inf
         elif task.shown.is_problem:
             due = task.since + _REPORT_PROBLEM_AFTER
         else:
-            due = task.quiet_since + _REPORT_ROUTINE_AFTER
+            due = task.quiet_since + _REPORT_ROUTINE_AFTER + work.observer.olm_lag
         if self._clock.now() < due:
             return due
         if task.state.reason not in (Reason.API_UNAVAILABLE, Reason.UNAUTHORIZED):

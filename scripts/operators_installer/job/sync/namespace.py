@@ -28,6 +28,7 @@ from operators_installer.olm.writes import Approve
 
 # While nothing changes: when lookups are read again, and when the watches are checked by a list.
 _FIRST_LOOKUP, _RELIST, _LOOKUP_INTERVAL = 4, 20, 60
+_POLL_INTERVAL = 15  # for the kinds that are not watched
 _SETTLING_AT_THE_PIN = State(
     Phase.AWAITING_GUARD,
     Reason.WAITING_FOR_GUARD,
@@ -47,6 +48,7 @@ class NamespaceWork:
         self._backoff: Backoff | None = None
         self._grace_ends = pod.clock.now() + UPDATE_GRACE
         self._looked_again = -math.inf
+        self._polled_at = pod.clock.now()
         self._refused_watches: set[str] = set()
 
     @property
@@ -77,6 +79,7 @@ class NamespaceWork:
         timers = [
             self._schedule.next_due(self._pod.last_activity),
             self._look_again_at()[0],
+            self._poll_at(),
             *self._turns.next_due(now),
         ]
         timers += (task.tick_at for task in self._open_tasks())
@@ -97,6 +100,8 @@ class NamespaceWork:
     def confirm_ending(self) -> bool:
         """False if it had to be taken back. Only its release's newest Job may succeed, or try again."""
         ending = [task for task in self.tasks if not task.gave_up]
+        if any(task.is_done for task in ending) and self.observer.request_poll():
+            return False
         try:
             if ending:
                 self.observer.confirm_run()
@@ -138,6 +143,9 @@ class NamespaceWork:
         if self._clock.now() >= due:
             self._looked_again = self._clock.now()
             self._read_again(relist)
+        if self._clock.now() >= self._poll_at():
+            self._polled_at = self._clock.now()
+            self.observer.request_poll()
         while True:
             self._observe()
             # A refusal comes before any action, as putting its guard to rest removes the evidence.
@@ -245,6 +253,9 @@ class NamespaceWork:
             *(csv.name for csv in snapshot.csvs),
         }
         return self.observer.request_relist(SUBSCRIPTIONS, *([CSVS] if unseen else []))
+
+    def _poll_at(self) -> float:
+        return self._polled_at + _POLL_INTERVAL if self.observer.polls and self._open_tasks() else math.inf
 
     def _look_again_at(self) -> tuple[float, bool]:
         """When, and whether to list too."""

@@ -80,7 +80,9 @@ class Reporter:
         subscription = self.subscription()
         is_routine = state.phase is not Phase.RUNNING and not state.is_problem
         # An approval has its Event, and the verifier reports next. Each write costs OLM a resolution.
-        if not subscription or (is_routine and not read_pinned(subscription).status):
+        stored = read_pinned(subscription).status
+        can_wait = not stored or (stored != "False" and self._observer.olm_lag > 0)
+        if not subscription or (is_routine and can_wait):
             return False
         return self.publish(insist=True)
 

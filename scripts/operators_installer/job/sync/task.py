@@ -9,7 +9,7 @@ from typing import NamedTuple
 from operators_installer.decision.act.turns import Tracked
 from operators_installer.decision.assess import activity
 from operators_installer.decision.namespace import Operator
-from operators_installer.decision.pacing import AUTOMATIC_BLOCKED, HANDOVER_WAIT
+from operators_installer.decision.pacing import AUTOMATIC_BLOCKED, HANDOVER_WAIT, MISSING_PIN_WAIT
 from operators_installer.decision.phases import Phase, Stage, State, stuck
 from operators_installer.decision.reasons import Reason
 from operators_installer.job.budget import ONLY_A_WARNING, Budget, Ending, Exit, Tick
@@ -43,6 +43,7 @@ class Task(Tracked):
         self._pod, self._new_budget = pod, new_budget
         self.pin, self.label = entry.pin, entry.label
         self.budget, self._has_deadline = new_budget(), entry.limits.deadline is not None
+        self._fails_fast = entry.limits.fails_fast
         unanswered = stuck(Reason.API_UNAVAILABLE, "The API server has not answered yet.")
         super().__init__(self.pin.subscription, unanswered, pod.clock.now())
         self.is_done = False  # for now: a Job that is still running notices a relapse
@@ -52,8 +53,8 @@ class Task(Tracked):
         self._signs: set[str] = set()
         self._has_progressed = False
         self._activity_seen = 0
-        self._attempt = ""
-        self._logged_attempt = self._logged_text = ""
+        self.attempt = ""  # the highest so far, as progress starts the count again
+        self._attempt_number = 0
 
     @property
     def is_superseded(self) -> bool:
@@ -123,8 +124,11 @@ class Task(Tracked):
         tick = self.budget.tick(now, self.shown.under_way, progressed)
         if self.state.phase.stage is Stage.HANDOVER and not self._pod.is_verifier:
             tick = self._in_a_handover(tick, now)
+        elif self.state.phase is Phase.NOT_IN_CATALOG and self._fails_fast:
+            tick = self._without_its_pin(tick, now)
         self.tick_at = now + _OVERTIME_CHECK if tick.ending else tick.until
-        self._attempt = tick.attempt or self._attempt
+        if tick.attempt and tick.attempt.number > self._attempt_number:
+            self._attempt_number, self.attempt = tick.attempt
         return tick
 
     def _in_a_handover(self, tick: Tick, now: float) -> Tick:
@@ -134,13 +138,14 @@ class Task(Tracked):
             return Tick(now, ending=Ending(Exit.GAVE_UP, "Gave up, as the time for a handover is over."))
         return tick._replace(until=min(tick.until, limit))
 
-    def log_changes(self) -> None:
-        ending = f" {self.ending.why}" if self.ending and self.gave_up else ""
-        text = f"{self.shown.reason}: {self.shown.message}{ending}"
-        attempt, self._attempt = self._attempt if self.is_open else "", ""
-        if text != self._logged_text or attempt not in ("", self._logged_attempt):
-            self._logged_attempt, self._logged_text = attempt, text
-            self.log(f"{attempt}: {text}" if attempt else text)
+    def _without_its_pin(self, tick: Tick, now: float) -> Tick:
+        """It stays in this pod, as the next one would start the count again."""
+        limit = self.since + MISSING_PIN_WAIT
+        if now >= limit:
+            return Tick(now, ending=Ending(Exit.GAVE_UP, "Gave up. Set a deadline to wait for the catalog."))
+        if tick.ending and tick.ending.code is Exit.NOT_YET:
+            return Tick(limit)
+        return tick._replace(until=min(tick.until, limit))
 
 
 class AutomaticTask(Task):

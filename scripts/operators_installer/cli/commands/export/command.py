@@ -14,6 +14,7 @@ from operators_installer.cli.cluster.releases import HOW_TO_READ
 from operators_installer.cli.commands.export.credentials import credential_warnings
 from operators_installer.cli.commands.export.groups import export_groups
 from operators_installer.cli.commands.export.operators import export_operators, waiting_neighbours
+from operators_installer.cli.commands.export.preset import use_preset
 from operators_installer.cli.commands.export.recorded import add_recorded
 from operators_installer.cli.commands.export.scope import Scope, find_scope
 from operators_installer.cli.commands.export.unrecorded import add_live_objects
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
         warn(warning)
     if not (any(export) or renamed):
         warn(f"there is nothing to export in {f'namespace {namespace}' if namespace else 'any namespace'}.")
+    use_preset(export, {place for each in scope.recorded for place in each.values.operators})
     print(_as_yaml(export, renamed), end="")
     return 0
 
@@ -90,4 +92,5 @@ def _as_yaml(export: Effective, renamed: dict[Key, Json]) -> str:
         text += textwrap.indent(dump(listed(renamed)), "# ", lambda line: True)
     lists = {"operatorGroups": export.groups, "catalogSources": export.catalogs}
     rest = {**{key: listed(entries) for key, entries in lists.items() if entries}, **export.release}
-    return text + (dump(rest) if rest else "")
+    preset = dump({"preset": rest.pop("preset")}) if "preset" in rest else ""
+    return preset + text + (dump(rest) if rest else "")

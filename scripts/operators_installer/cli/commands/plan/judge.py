@@ -10,7 +10,7 @@ from operators_installer.cli.commands.plan import automatic, unknowns
 from operators_installer.cli.commands.plan.changes import REPAIRS, Edit
 from operators_installer.cli.commands.plan.verdict import Verdict
 from operators_installer.cli.commands.plan.warnings import route_warnings
-from operators_installer.cli.dry_run.alternatives import alternatives
+from operators_installer.cli.dry_run.alternatives import alternatives, in_words
 from operators_installer.cli.dry_run.routes import DryRun, Route, dry_runs
 from operators_installer.cli.dry_run.start import Start
 from operators_installer.decision.assess import diagnose
@@ -127,9 +127,8 @@ class _Judge:
             return automatic.second_subscription(ours, self._installed)
         if refusal and not self._may_be_mended(refusal):
             is_seen = not self._route.is_guessed
-            ways = [each.advice for each in alternatives(self._start, ours.name)] if is_seen else []
-            advice = f" What would work: {'; or '.join(ways)}." if ways else ""
-            return refusal._replace(message=refusal.message + advice)
+            ways = alternatives(self._start, ours.name) if is_seen else []
+            return refusal._replace(message=refusal.message + in_words(ways, self._start.snapshot.pins))
         return self._catalog_fault if not is_moving and self._brings_the_catalog_fault() else None
 
     def _may_be_mended(self, refusal: Notice) -> bool:

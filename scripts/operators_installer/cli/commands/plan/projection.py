@@ -25,7 +25,7 @@ from operators_installer.cli.values.settings import (
     wanted_pin,
     wanted_settings,
 )
-from operators_installer.decision.assess import diagnose
+from operators_installer.decision.assess import differences
 from operators_installer.decision.namespace import Namespace, Operator
 from operators_installer.decision.phases import Notice
 from operators_installer.decision.reasons import Reason
@@ -80,6 +80,12 @@ def project(
     group_change = describe_group_change(group, specs.get(group.name)) if group else ""
     if group:
         specs[group.name] = group.spec
+        for raw in contents.groups:
+            if missed := unapplied.targets_missed_next_time(raw, group.targets, releases.of(raw)):
+                notice = Notice(Reason.PIN_CHANGED, f"A plain upgrade will not apply these values. {missed}")
+                edits = {
+                    name: each._replace(warnings=(*each.warnings, notice)) for name, each in edits.items()
+                }
     after = before._replace(
         subscriptions=tuple(subscriptions.values()),
         groups=tuple(parse.group({"metadata": {"name": name}, "spec": spec}) for name, spec in specs.items()),
@@ -132,7 +138,7 @@ def _edited(
             Notice(Reason.PIN_CHANGED, f"A plain upgrade will not apply these values. {explanation}")
         )
     elif unapplied.may_be_missed(raw, settings, release):
-        explanation = diagnose.difference(present)
+        explanation = differences.of_the_subscription(present)
         warnings.append(
             Notice(Reason.PIN_CHANGED, f"A plain upgrade may not apply these values. {explanation}")
         )

@@ -14,7 +14,8 @@ from operators_installer.cli.dry_run.old_values import starts_between
 from operators_installer.cli.dry_run.snapshots import without_catalog_sources
 from operators_installer.cli.dry_run.start import Start
 from operators_installer.cli.values.chart import Rendered, WantedSubscription
-from operators_installer.cli.values.settings import wanted_settings
+from operators_installer.cli.values.settings import wanted_pin, wanted_settings
+from operators_installer.olm import names
 
 
 def plan_between(old: Rendered, new: Rendered, before: Before, catalogs: Catalogs) -> list[Verdict]:
@@ -75,12 +76,20 @@ def _after_deletions(start: Start, namespace: str, before: Before, has_group: bo
 
 
 def _copies(old: Rendered, new: Rendered) -> Mapping[str, dict[str, str]]:
-    """The pins that stay, each with its namespace, by the namespace that OLM copies them to. "" is all."""
+    """The CSVs that stay, each with its namespace, by the namespace that OLM copies them to. "" is all."""
     copies: dict[str, dict[str, str]] = defaultdict(dict)
     running = {(each.namespace, _pin_of(each)) for each in old.subscriptions}
+    held = set.intersection(
+        *(
+            {(e.namespace, e.name) for e in values.subscriptions if wanted_pin(e).hold}
+            for values in (old, new)
+        )
+    )
     for each in new.subscriptions:
         group = new.groups.get(each.namespace)
         if group and each.is_pinned and (each.namespace, _pin_of(each)) in running:
             for target in group.spec.get("targetNamespaces", [""]):
                 copies[target][_pin_of(each)] = each.namespace
+                if (each.namespace, each.name) in held:
+                    copies[target][names.guard_name(each.name)] = each.namespace
     return copies
