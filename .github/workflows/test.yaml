@@ -32,6 +32,9 @@ jobs:
         with:
           path: ~/.cache/operators-installer/tools
           key: tools-${{ matrix.target }}-${{ hashFiles('tests/cluster/tools/**') }}
+      - name: Install a registry
+        if: matrix.target == 'test'
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry
       - name: Run the target
         if: matrix.target != 'test-image'
         run: make "$TARGET"

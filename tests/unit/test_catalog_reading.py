@@ -193,7 +193,6 @@ def test_a_broken_catalog_is_named_with_the_cause(tmp_path, content, cause):
         (["c=a", "c=b"], "given twice"),
         (["c=catalogs/absent"], "there is no file or folder catalogs/absent"),
         (["c=v4.18/catalog.json"], "there is no file or folder"),
-        (["c=registry.test/index:v1"], "needs opm on the path"),
     ],
 )
 def test_a_bad_option_is_named(monkeypatch, tmp_path, options, cause):
@@ -202,13 +201,13 @@ def test_a_bad_option_is_named(monkeypatch, tmp_path, options, cause):
         load_catalogs(options, ["demo"])
 
 
-def test_an_image_is_read_through_opm(tmp_path, monkeypatch):
-    script = f'[ "$*" = "render registry.test/index:v1" ] && exec cat {written(tmp_path, as_json(BOTH))}'
+def test_opm_is_the_second_try_for_an_image(tmp_path, monkeypatch):
+    script = f'[ "$*" = "render 127.0.0.1:9/index:v1" ] && exec cat {written(tmp_path, as_json(BOTH))}'
     written(tmp_path, f"#!/bin/sh\n{script}\necho unauthorized >&2\nexit 1\n", "opm").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    assert list(load("registry.test/index:v1").packages) == ["demo"]
+    assert list(load("127.0.0.1:9/index:v1").packages) == ["demo"]
     with pytest.raises(CliError, match="index:v2` failed: unauthorized"):
-        load("registry.test/index:v2")
+        load("127.0.0.1:9/index:v2")
 
 
 @pytest.mark.parametrize(
@@ -224,7 +223,7 @@ def test_all_of_opms_error_is_shown_with_the_cause(tmp_path, monkeypatch, said, 
     written(tmp_path, script, "opm").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(CliError, match=advice) as raised:
-        load("registry.test/index:v1")
+        load("127.0.0.1:9/index:v1")
     assert str(raised.value).endswith(f"failed: {' '.join(said.split())}")
 
 
@@ -321,4 +320,8 @@ def test_progress_is_shown_on_a_terminal_only(tmp_path, capsys, monkeypatch, is_
     monkeypatch.setenv("TERM", "xterm")
     load(written(tmp_path, as_json(BOTH)))
     shown = capsys.readouterr().err
-    assert ("Reading catalog c: " in shown and shown.endswith("\r\x1b[K")) if is_terminal else shown == ""
+    assert (
+        ("% of 0 MB Reading catalog c" in shown and shown.endswith("\r\x1b[K"))
+        if is_terminal
+        else shown == ""
+    )

@@ -108,8 +108,8 @@ def test_nor_one_that_opm_repeats(repository, monkeypatch):
     opm.chmod(0o755)
     monkeypatch.setenv("PATH", f"{repository.folder}:{os.environ['PATH']}")
     repository.write(pinned("a", "1.0.0"))
-    for result in outputs(repository, "--catalog", "other=registry.test:5000/index:1@sha256:0f"):
-        result.assert_error("registry.test:5000/index:1@sha256:0f", "http://***@proxy.test:80")
+    for result in outputs(repository, "--catalog", "other=127.0.0.1:9/index:1"):
+        result.assert_error("127.0.0.1:9/index:1", "http://***@proxy.test:80")
 
 
 @pytest.mark.parametrize(

@@ -5,16 +5,17 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _RED, _GREEN, _YELLOW = 31, 32, 33
 _COLOURS = {
-    **dict.fromkeys(("Ready", "nothing"), _GREEN),
+    **dict.fromkeys(("Ready", "nothing", "fine"), _GREEN),
     **dict.fromkeys(
-        ("Progressing", "Unknown", "install", "upgrade", "downgrade", "update", "remove"), _YELLOW
+        ("Progressing", "Unknown", "install", "upgrade", "downgrade", "update", "remove", "raise"), _YELLOW
     ),
-    **dict.fromkeys(("Blocked", "Refused", "refused"), _RED),
+    **dict.fromkeys(("Blocked", "Refused", "refused", "blocked", "unknown"), _RED),
 }
 # As in SCHEME://LOGIN@HOST and USER:PASSWORD@REGISTRY/IMAGE. Other programs' errors repeat those.
 _LOGIN = re.compile(r"(?<=://)[^\s/]+(?=@)|(?<![^\s/=])[^\s/=:]+:(?!//)\S{0,4096}(?=@(?!sha\d+:)[\w.:-]+/)")
@@ -29,14 +30,40 @@ def warn(message: str) -> None:
     print(f"warning: {one_line(message)}", file=sys.stderr)
 
 
+def report_error(message: str) -> None:
+    print(f"error: {one_line(message)}", file=sys.stderr)
+
+
 def print_result(output: str, as_json: object, as_text: Sequence[str]) -> None:
     print(json.dumps(as_json, indent=2) if output == "json" else "\n".join(as_text))
+
+
+def by_cluster(texts: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
+    """Each cluster's lines under its name, if it has one."""
+    lines = []
+    for name, text in texts:
+        lines += ["", f"== {one_line(name)} ==", *text] if name else ["", *text]
+    return lines[1:]
 
 
 def show_progress(message: str) -> None:
     """On a terminal only, over the one before. An empty message clears the line."""
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-        print(f"\r\x1b[K{one_line(message)}", end="", file=sys.stderr, flush=True)
+        width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be written over
+        print(f"\r\x1b[K{one_line(message)[:width]}", end="", file=sys.stderr, flush=True)
+
+
+class ProgressBar:
+    def __init__(self, title: str, total_bytes: int) -> None:
+        self._title, self._total = title, total_bytes
+        self._done, self._shown = 0, -1
+
+    def advance(self, byte_count: int) -> None:
+        self._done += byte_count
+        if (percent := min(100, 100 * self._done // max(self._total, 1))) != self._shown:
+            bar = "#" * (percent // 5)
+            show_progress(f"[{bar:-<20}] {percent}% of {self._total / 1e6:.0f} MB {self._title}")
+            self._shown = percent
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], coloured_column: str) -> list[str]:

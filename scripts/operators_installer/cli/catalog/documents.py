@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, TextIO
 
 from operators_installer.cli.catalog.sources import CatalogFile
@@ -47,15 +47,15 @@ class Documents:
         self.packages = set(self._owners) - {""}
 
     def find(
-        self, packages: set[str], wanted: Sequence[tuple[str, ...]] = ((),)
+        self, packages: Collection[str], wanted: Callable[[str], Sequence[tuple[str, ...]]] = lambda _: [()]
     ) -> Iterator[tuple[str, Json]]:
-        """The documents of these packages that have all the words of any one tuple, each with its package."""
+        """These packages' documents with all the words of any tuple that is `wanted` of the package."""
         if self.packages.isdisjoint(packages):
             return
         with self._open() as stream:
             for owner, length in zip(self._owners, self._lengths):
                 text = stream.read(length)
-                if owner in packages and any(all(word in text for word in words) for words in wanted):
+                if owner in packages and any(all(word in text for word in words) for words in wanted(owner)):
                     yield owner, self._parse(text)
 
     def _open(self) -> TextIO:

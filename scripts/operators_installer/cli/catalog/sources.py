@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.terminal import one_line, show_progress
 
 MAX_BYTES = 4_000_000_000
 _IGNORE_FILE = ".indexignore"
@@ -22,10 +20,7 @@ _IMAGE = re.compile(
     r"(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?/[\w./:@-]+(?<!\.json)(?<!\.yaml)(?<!\.yml)"
 )
 _LOGIN = re.compile(r"[^/:]*(:.*)?@(?!sha\d+:)", re.DOTALL)  # an image's only @ is its digest's
-_OPM_CAUSES = {
-    "policy.json": "opm needs a containers policy.json: install containers-common, which has one.",
-    "image type could not be determined": "The image is no catalog: name the CatalogSource's `image`.",
-}
+AUTO = "auto"
 
 
 class CatalogFile(NamedTuple):
@@ -34,9 +29,9 @@ class CatalogFile(NamedTuple):
 
 
 def parse_sources(options: list[str] | None) -> dict[str, str]:
-    """By the CatalogSource's name."""
+    """By the CatalogSource's name. `auto` is left to the caller."""
     sources: dict[str, str] = {}
-    for option in options or ():
+    for option in (each for each in options or () if each != AUTO):
         name, _, source = option.partition("=")
         if not os.path.exists(os.path.expanduser(source)):
             refuse_login(option, "--catalog")
@@ -59,24 +54,32 @@ def refuse_login(image: str, where: str) -> None:
         )
 
 
+def image_of(source: str) -> str:
+    """Empty if the source is a file or a folder, or meant to be."""
+    image = source.removeprefix("docker://")
+    return image if _IMAGE.fullmatch(image) and not os.path.exists(os.path.expanduser(source)) else ""
+
+
 def files_of(name: str, source: str, scratch: Path) -> list[CatalogFile]:
-    """They are read more than once, so an image or a pipe is first written to `scratch`."""
-    path, copy = Path(os.path.expanduser(source)), scratch / name
+    """They are read more than once, so a pipe is first written to the empty folder `scratch`."""
+    path = Path(os.path.expanduser(source))
     if path.is_dir():
         return [CatalogFile(each, str(each)) for each in _walk(path, [])]
     if path.is_file():
         return [CatalogFile(path, source)]
     if path.exists():
-        with path.open("rb") as pipe, copy.open("wb") as output:
+        with path.open("rb") as pipe, (scratch / name).open("wb") as output:
             while output.tell() <= MAX_BYTES and (data := pipe.read(1 << 20)):
                 output.write(data)
-    elif _IMAGE.fullmatch(image := source.removeprefix("docker://")):
-        _render(name, image, copy)
-    else:
+        return [CatalogFile(scratch / name, source)]
+    if not (image := image_of(source)):
         raise CliError(
             f"catalog {name}: there is no file or folder {source}. An image needs its registry's host."
         )
-    return [CatalogFile(copy, source)]
+    try:
+        return _files_of_image(image, scratch)
+    except CliError as error:
+        raise CliError(f"catalog {name}, {image}: {error}") from None
 
 
 def advice_on_stray_file(file: CatalogFile, source: str) -> str:
@@ -108,26 +111,17 @@ def _walk(folder: Path, rules: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[Pat
             yield path
 
 
-def _render(name: str, image: str, target: Path) -> None:
-    opm = shutil.which("opm")
-    if not opm:
-        raise CliError(
-            f"catalog {name}: {image} is no file or folder, and reading an image needs opm on the path. "
-            "Install opm, or name a file that `opm render` has written."
-        )
-    show_progress(f"Rendering {image} with opm")
-    with target.open("wb") as output:
-        ended = subprocess.run(
-            [opm, "render", image],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.PIPE,
-            check=False,
-        )
-    if ended.returncode:
-        # Its last error may have several lines, and follow any number of warnings.
-        lines = ended.stderr.decode(errors="replace").splitlines()
-        said = one_line(" ".join(each for each in lines if not re.search("level=(debug|info|warn)", each)))
-        advice = next((f"{fix} " for sign, fix in _OPM_CAUSES.items() if sign in said), "")
-        cause = said[:1000] or f"exit {ended.returncode}"
-        raise CliError(f"catalog {name}: {advice}`opm render {image}` failed: {cause}")
+def _files_of_image(image: str, scratch: Path) -> list[CatalogFile]:
+    from operators_installer.cli.catalog.images import opm, pull, registry  # requests is slow to import
+
+    try:
+        folder = pull.catalog_folder(image, scratch, MAX_BYTES)
+        return [CatalogFile(each, f"{each.relative_to(folder)} in {image}") for each in _walk(folder, [])]
+    except registry.OpmMayHelp as error:
+        if not (program := shutil.which("opm")):
+            raise
+        try:
+            opm.render(program, image, scratch / "rendered")
+        except CliError as second:
+            raise CliError(f"{error} {second}") from None
+    return [CatalogFile(scratch / "rendered", image)]

@@ -1,0 +1,1 @@
+"""Index images: from a registry to a folder in the cache."""
