@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import redirect_stdout
 from io import StringIO
 
-from tests.bench import catalogs, dry_runs, footprint, scale, speed
+from tests.bench import catalogs, dry_runs, fleet, footprint, scale, speed
 from tests.cluster import tools
 
 MEASURES = {
@@ -21,6 +21,8 @@ MEASURES = {
     "template": scale.template,
     "size": scale.release_size,
     "catalog": catalogs.large_catalogs,
+    "clusters": fleet.many_clusters,
+    "index": fleet.large_index,
     "dry-runs": dry_runs.dry_runs,
     "refusals": dry_runs.refusals,
 }

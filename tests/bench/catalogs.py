@@ -24,12 +24,16 @@ def large_catalogs():
     }
 
 
+def write_large_catalog(path, packages):
+    with path.open("w") as file:
+        for number in range(packages):
+            file.writelines(json.dumps(blob) + "\n" for blob in _package(number))
+
+
 def _plan_with(packages):
     with tempfile.TemporaryDirectory() as folder:
         catalog, old, new = (Path(folder, name) for name in ("catalog.json", "old.json", "new.json"))
-        with catalog.open("w") as file:
-            for number in range(packages):
-                file.writelines(json.dumps(blob) + "\n" for blob in _package(number))
+        write_large_catalog(catalog, packages)
         name = f"package-{packages // 2}"
         for file, minor in (old, 0), (new, 3):
             operator = {

@@ -17,7 +17,7 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def measure(*arguments, expect):
+def measure(*arguments, expect, folder=None):
     """`expect` is a phrase that its output must have. Bytecode is cached, as in an installed package."""
     cache = os.path.join(tempfile.gettempdir(), f"operators-installer-bench-{os.getuid()}")
     variables = {
@@ -29,7 +29,7 @@ def measure(*arguments, expect):
     with tempfile.TemporaryFile("w+") as output:
         command = [sys.executable, "-c", _MAIN, *map(str, arguments)]
         with subprocess.Popen(
-            command, env={**os.environ, **variables}, stdout=output, stderr=output
+            command, cwd=folder, env={**os.environ, **variables}, stdout=output, stderr=output
         ) as process:
             peak = peak_megabytes(process)
         output.seek(0)

@@ -64,6 +64,7 @@ def test_every_example_has_a_test_here():
         "acm",  # in tests/e2e/test_child_operators.py, as is odf
         "air-gapped",
         "argocd",
+        "fleet",  # in tests/e2e/test_fleet.py
         "flux",
         "installer-role",
         "kustomize",
@@ -71,7 +72,6 @@ def test_every_example_has_a_test_here():
         "monitoring",  # in test_alerts.py
         "odf",
         "parent-chart",
-        "update",  # in tests/unit/test_workflows.py
     }
 
 

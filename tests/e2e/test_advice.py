@@ -175,7 +175,8 @@ def test_targets_that_overlap_another_groups(bare_site, elsewhere, release, is_r
     release.apply(pinned, operatorGroups=apart)
     # The verifier may be quicker than OLM, so a hook that cannot be made ensures that this revision fails.
     release.apply_and_fail(pinned, operatorGroups=overlapping, jobNamespace="absent")
-    wait_until(lambda: site.phases() == {"demo.v1.0.0": "Failed"}, "OLM to notice")
+    # OLM fails whichever of the two it looks at first.
+    wait_until(lambda: "Failed" in {*site.phases().values(), *elsewhere.phases().values()}, "OLM to notice")
     release.start(pinned, operatorGroups=apart)
     advice = told(site, f"where the values say {site.namespace}. Helm 3 keeps")
     assert ": PinChanged: " in advice

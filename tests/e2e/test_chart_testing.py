@@ -67,7 +67,7 @@ def test_ct_install(bare_site, file, request):
             == source["image"]
         )
     has_guard = site.api.find("ClusterServiceVersion", "demo-pin-guard", namespace) is not None
-    assert has_guard is operator.get("holdAtPin", False)
+    assert has_guard is operator.get("holdAtPin", "preset" in values)
 
     if namespace == site.namespace:
         name = site.list("OperatorGroup")[0]["metadata"]["annotations"]["meta.helm.sh/release-name"]

@@ -26,15 +26,15 @@ def never_running(site, *names):
 def test_each_operator_counts_its_own_attempts_against_its_own_deadline(site, release):
     never_running(site, "a", "b")
     sync = release.apply_and_fail(
-        site.operator("a", "1.0.0", **retries(2), **deadline(40)),
-        site.operator("b", "1.0.0", **retries(3), **deadline(90)),
+        site.operator("a", "1.0.0", **retries(2), **deadline(80)),
+        site.operator("b", "1.0.0", **retries(3), **deadline(180)),
     )
     (verifier,) = sync.verifiers
     assert attempts(verifier, "a") == ["Attempt (1 of 2)", "Attempt (2 of 2)"]
     assert attempts(verifier, "b") == ["Attempt (1 of 3)", "Attempt (2 of 3)", "Attempt (3 of 3)"]
-    assert "40 s" in verifier.verdict("a").message and "90 s" in verifier.verdict("b").message
+    assert "80 s" in verifier.verdict("a").message and "180 s" in verifier.verdict("b").message
     assert verifier.exit_code == 3
-    assert 90 <= verifier.ended - verifier.started < 105
+    assert 180 <= verifier.ended - verifier.started < 195
 
 
 def test_a_short_deadline_does_not_cut_off_a_patient_neighbour(site, release):
@@ -110,7 +110,7 @@ def test_a_refusal_is_reported_while_the_others_go_on(site, mixed_ending):
 
 def test_the_log_ends_with_one_line_for_each_operator_and_failures_last(mixed_ending):
     assert [line.split(": ")[0] for line in mixed_ending.log[-3:]] == ["site/a", "site/c", "site/b"]
-    assert all(re.match(r"site/[abc]: ", line) for line in mixed_ending.log[1:])
+    assert all(re.match(r"site/[abc]: |Under way: site/", line) for line in mixed_ending.log[1:])
 
 
 def test_the_termination_message_leads_with_the_failures(mixed_ending):

@@ -28,6 +28,11 @@ def break_operator(site, phase="Pending", reason="InstallComponentFailed"):
     site.store.set_status(CSVS, csv, status_of(csv) | {"phase": phase, "reason": reason})
 
 
+def lose_a_requirement(site):
+    break_operator(site)
+    site.world.wait()
+
+
 def change(**spec):
     return lambda site: site.store.patch(
         SUBSCRIPTIONS, site.namespace, "a", {"spec": spec}, manager="somebody"
@@ -52,7 +57,7 @@ DRIFTS = {
         "the next sync goes back",
     ),
     "guard deleted": (HOLD, delete_guard, "WaitingForGuard", "its guard is missing"),
-    "operator broken": ({}, break_operator, "CSVFailed", "It does not run"),
+    "operator broken": ({}, lose_a_requirement, "RequirementsNotMet", "Provide it"),
     "channel changed": ({}, change(channel="fast"), "PinChanged", "somebody set that"),
     "made Automatic": (HOLD, change(installPlanApproval="Automatic"), "PinChanged", "Automatic"),
 }

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.unit.fleet import Fleet
 from tests.unit.planning import Offline, Online
 from tests.unit.repository import Repository
 from tests.unit.test_cli_requests import FakeCluster
@@ -17,6 +18,11 @@ def fake(tmp_path, capsys):
 @pytest.fixture
 def repository(tmp_path, capsys):
     return Repository(tmp_path, capsys)
+
+
+@pytest.fixture
+def fleet(tmp_path, capsys, monkeypatch):
+    return Fleet(tmp_path, capsys, monkeypatch)
 
 
 @pytest.fixture

@@ -1,30 +1,47 @@
 """Editing values files: only the value changes, and only for the one operator."""
 
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.edits import Editor
-from operators_installer.cli.values.files import (
-    ValuesFile,
-    merged,
-    read_documents,
-    read_file,
-    values_under,
-)
+from operators_installer.cli.main import parse
+from operators_installer.cli.repository.editor import Editor, Operator
+from operators_installer.cli.repository.reading import Repository
+from operators_installer.cli.repository.tree import Tree
+from operators_installer.cli.values.files import merged, read_documents, read_file
 from operators_installer.cli.values.saving import save
 
 
-def parsed(text):
-    return ValuesFile("values.yaml", text, "utf-8", read_documents(text, 4))
+class Files:
+    """The one release of these values files, which need not pass the chart's schema."""
 
+    def __init__(self, *texts, values_key=None):
+        with TemporaryDirectory() as folder:
+            paths = [Path(folder, f"{index}.yaml") for index in range(len(texts))]
+            for path, text in zip(paths, texts, strict=True):
+                path.write_bytes(text.encode())
+            tree = Tree.around(Path(folder), 4, lambda _: None)
+            arguments = parse(["update", *(["--values-key", values_key] if values_key else [])])
+            repository = Repository(
+                tree, None, [tree.admit(str(each)) for each in paths], arguments, "default"
+            )
+        (self._release,) = repository.clusters[0].releases
+        self._editor = Editor(repository, repository.clusters)
 
-def editor(*texts, values_key=None):
-    files = list(map(parsed, texts))
-    return Editor(files, values_key, values_under(merged(files), values_key, pytest.fail))
+    def obstacle(self, entry, key):
+        return self._editor.obstacle(Operator(self._release, entry), key)
+
+    def edited(self, changes):
+        wishes = {}
+        for (entry, key), new in changes.items():
+            wishes.setdefault(Operator(self._release, entry), {})[key] = new
+        texts = self._editor.edited(wishes).texts
+        return [texts.get(each.file, each.file.text) for each in self._release.layers]
 
 
 # OLD is the pin, and KEPT is the same text where it must not change.
@@ -54,7 +71,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_only_the_value_changes(shape):
     text = SHAPES[shape].replace("KEPT", "a.v1.0.0")
-    before = editor(text.replace("OLD", "a.v1.0.0"))
+    before = Files(text.replace("OLD", "a.v1.0.0"))
     assert before.obstacle(0, "csv") == ""
     assert before.edited({(0, "csv"): "a.v1.0.10+1"}) == [text.replace("OLD", "a.v1.0.10+1")]
 
@@ -72,15 +89,15 @@ def test_only_the_value_changes(shape):
     ],
 )
 def test_a_value_is_quoted_where_it_must_be(old, new, written):
-    assert editor(f"operators: [{{channel: {old}}}]").edited({(0, "channel"): new}) == [
+    assert Files(f"operators: [{{channel: {old}}}]").edited({(0, "channel"): new}) == [
         f"operators: [{{channel: {written}}}]"
     ]
 
 
 @given(st.sampled_from(["a", "'a'", '"a"']), st.text(st.characters(max_codepoint=0xD7FF)))
 def test_any_text_stays_that_text(old, new):
-    (text,) = editor(f"operators: [{{channel: {old}, csv: b}}]").edited({(0, "channel"): new})
-    assert merged([parsed(text)]) == {"operators": [{"channel": new, "csv": "b"}]}
+    (text,) = Files(f"operators: [{{channel: {old}, csv: b}}]").edited({(0, "channel"): new})
+    assert merged([read_documents(text, 4)]) == {"operators": [{"channel": new, "csv": "b"}]}
 
 
 def test_a_pin_changes_in_the_last_file_that_sets_a_part_of_it():
@@ -90,7 +107,7 @@ def test_a_pin_changes_in_the_last_file_that_sets_a_part_of_it():
         "up: {pins: {operators: {1: {source: x}}}}",
     ]
     changes = {("1", "csv"): "longer", ("1", "channel"): "stable", ("b", "csv"): "b2"}
-    assert editor(*texts, values_key="up.pins").edited(changes) == [
+    assert Files(*texts, values_key="up.pins").edited(changes) == [
         "up: {pins: {operators: {1: {csv: a, channel: s}, b: {csv: b2}}}}",
         "up: {pins: {operators: {1: {channel: stable, csv: longer}}}}\noperators: {1: {csv: c}}",
         texts[2],
@@ -109,12 +126,12 @@ def test_a_pin_changes_in_the_last_file_that_sets_a_part_of_it():
     ],
 )
 def test_what_others_share_is_left_alone(text, phrase):
-    assert phrase in editor(text).obstacle(0, "channel")
+    assert phrase in Files(text).obstacle(0, "channel")
 
 
 def on_disk(path, content=b"a: 1\n"):
     path.write_bytes(content)
-    return read_file(str(path), None, pytest.fail)
+    return read_file(str(path))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])

@@ -92,15 +92,18 @@ def test_nothing_installed(fake):
     assert "ops/blank is left out" in result.err
 
 
-def test_warns_of_what_the_chart_cannot_express(fake):
+def test_other_names_are_kept_and_what_cannot_be_taken_over_is_left_out(fake):
     fake.install("demo", "1.0.0")["metadata"]["name"] = "by-hand"
-    fake.add_group("global-operators")
+    fake.add("subscriptions", objects.subscription("demo", "1.1.0"))
+    group = fake.add_group("global-operators")
     result, rendered = export(fake)
-    assert rendered[:2] == ([], {})
-    assert "ops/by-hand is only a comment" in result.err
-    assert "OperatorGroup ops/global-operators is left out" in result.err
-    enabled = yaml.safe_load(result.out.replace("# - ", "- ").replace("#   ", "  "))
-    assert enabled["operators"][0]["csv"] == "demo.v1.0.0"
+    assert [(each.subscription_name, each.spec["startingCSV"]) for each in rendered.subscriptions] == [
+        ("by-hand", "demo.v1.0.0")
+    ]
+    assert "Subscription ops/demo is left out" in result.err
+    assert "OperatorGroup ops/global-operators is left out" in result.err and not rendered.groups
+    group["metadata"]["name"] = "ops-x7k2p"
+    assert export(fake)[1].groups["ops"].name == "ops-x7k2p"
 
 
 @pytest.mark.parametrize(

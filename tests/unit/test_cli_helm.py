@@ -12,13 +12,23 @@ import yaml
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.values import chart
-from operators_installer.cli.values.files import read_documents, read_values, values_under
+from operators_installer.cli.values.files import (
+    documents_for_helm,
+    merged,
+    read_documents,
+    read_file,
+    values_under,
+)
 from operators_installer.olm import names
 from tests.cluster import tools
 from tests.support.paths import CHART, ROOT
 
 HELMS = {3: "helm", 4: "helm4"}
 NAMESPACE = "release-home"
+
+
+def read_values(paths, helm_version, warn):
+    return merged(documents_for_helm(read_file(each), helm_version, warn) for each in paths)
 
 
 def write(folder, *contents):
@@ -169,20 +179,35 @@ def rendered_by_helm(result):
                 if key.startswith(names.PRODUCT) and key not in (names.RUN, names.REFUSED, names.APPROVES)
             }
             catches_up = metadata["annotations"].get(names.APPROVES) == names.UPGRADES
-            identity = metadata["name"], metadata["namespace"]
+            package = rules.pop(names.PACKAGE, "")
+            identity = package or metadata["name"], metadata["namespace"]
             expected.subscriptions.append(
-                chart.WantedSubscription(*identity, each["spec"], rules, catches_up=catches_up, entry=ANY)
+                chart.WantedSubscription(
+                    *identity,
+                    each["spec"],
+                    rules,
+                    catches_up=catches_up,
+                    entry=ANY,
+                    other_name=package and metadata["name"],
+                )
             )
         elif each["kind"] == "CatalogSource":
             expected.catalogs[metadata["name"], metadata["namespace"]] = ANY
         elif each["kind"] == "OperatorGroup":
-            name = metadata["name"]
-            expected.groups[name] = (name, each.get("spec", {}), name in created)
+            home = metadata["namespace"]
+            expected.groups[home] = (metadata["name"], home, each.get("spec", {}), home in created)
     return expected
 
 
 ACCEPTED = {
     "nothing": ["operators:\noperatorGroups:\ncommonLabels:\ninstallPlanApproverAndVerifyJobsImage:\n"],
+    "other names": [
+        "operatorDefaults: {installPlanApproval: Automatic}\n"
+        "operators: [{name: a, subscriptionName: b}, {name: b, subscriptionName: c}, "
+        "{name: d, subscriptionName: d}]\n"
+        "operatorGroups: [{name: og, namespace: x, targetOwnNamespace: true, createNamespace: true}, "
+        "{namespace: z}]"
+    ],
     "numbers as text": [
         "operatorDefaults: {installPlanApproval: Automatic}\noperators:\n"
         + "".join(
@@ -265,8 +290,8 @@ def test_values_key_gives_what_a_parent_chart_hands_down(tmp_path, version):
     result = helm_template(version, parent, paths)
     assert result.returncode == 0, result.stderr
 
-    merged = read_values([str(parent / "values.yaml"), *paths], version, pytest.fail)
-    rendered = chart.render(values_under(merged, "pins", pytest.fail), NAMESPACE)
+    of_the_parent = read_values([str(parent / "values.yaml"), *paths], version, pytest.fail)
+    rendered = chart.render(values_under(of_the_parent, "pins", pytest.fail), NAMESPACE)
     assert rendered == rendered_by_helm(result)
     assert [each.spec["channel"] for each in rendered.subscriptions] == ["fast"]
 
@@ -275,6 +300,9 @@ REFUSED_BY_TEMPLATES = [
     one(allowReinstall=True),
     one(installPlanApproval="Automatic", allowReinstall=True),
     one(channel=4.1),
+    "operatorDefaults: {installPlanApproval: Automatic}\n"
+    "operators: [{name: a}, {name: b, subscriptionName: a}]",
+    "operatorGroups: [{name: a}, {name: b, namespace: a}]",
     "operatorDefaults: {channel: 4.10}",
     '{"operators": {"a": {"csv": "x"}}}',
     one(installPlanApproval=None),

@@ -17,7 +17,18 @@ from tests.support.paths import ROOT
 from tests.unit.test_cli_helm import LAUGHS
 from tests.unit.test_cli_requests import FakeCluster
 
-COMMANDS = "status", "versions", "update", "plan", "mirror", "export"
+COMMANDS = (
+    "pins",
+    "status",
+    "versions",
+    "update",
+    "plan",
+    "promote",
+    "readiness",
+    "mirror",
+    "export",
+    "completion",
+)
 
 
 @pytest.fixture
@@ -52,7 +63,7 @@ def test_help_has_examples_that_parse_and_loads_no_client(command):
     ("arguments", "phrase"),
     [
         ((), "required"),
-        (("plan",), "-f/--values"),
+        (("readiness",), "--openshift"),
         (("plan", "-f", "a", "--unknown"), "--unknown"),
         (("status", "-o", "xml"), "invalid choice"),
         (("status", "-n", ""), "is no namespace"),

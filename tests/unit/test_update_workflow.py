@@ -10,12 +10,13 @@ from tests.support.paths import ROOT
 from tests.support.shell import Shell
 from tests.unit.repository import pinned
 
-EXAMPLE = yaml.safe_load((ROOT / "examples/update/update-pins.yaml").read_text())
+EXAMPLE = yaml.safe_load((ROOT / "examples/fleet/.github/workflows/update-pins.yaml").read_text())
 SCRIPT = "\n".join(step["run"] for step in EXAMPLE["jobs"]["update"]["steps"][-2:])
 GH = """
 case "$2" in
   list) grep -c create ../open ;;
-  create) echo create > ../open ;;
+  create) echo create >> ../open ;;
+  edit) echo edit >> ../open ;;
 esac
 """
 
@@ -23,11 +24,16 @@ esac
 class Site:
     def __init__(self, folder):
         self.catalog = folder / "catalog"
-        settings = {**EXAMPLE["env"], "CATALOG": f"catalog={self.catalog}", "RUNNER_TEMP": str(folder)}
+        settings = {**EXAMPLE["env"], "RUNNER_TEMP": str(folder)}
         self.shell = Shell(folder, {**os.environ, **settings})
         self.shell.add_program("gh", GH)
         values = yaml.safe_dump({"operators": [pinned("a", "1.0.0")]})
-        (self.shell.folder / settings["VALUES"]).write_text(values)
+        (self.shell.folder / "values.yaml").write_text(values)
+        config = {
+            "catalogs": {"catalog": str(self.catalog)},
+            "clusters": {"dev": {"releases": ["values.yaml"]}},
+        }
+        (self.shell.folder / "operators-installer.yaml").write_text(yaml.safe_dump(config))
         self.shell.run(
             "touch ../open; git init -b main; git add .; git commit -m first; git clone --bare . ../origin;"
             "git remote add origin ../origin"
@@ -54,8 +60,9 @@ def site(tmp_path):
     return site
 
 
-def test_its_own_commit_is_replaced(site):
+def test_its_own_commit_is_replaced_in_the_same_pull_request(site):
     site.run_workflow(newest=2)
+    assert site.shell.run("cat ../open").split() == ["create", "edit"]
     assert site.branch() == ["csv:", "a.v1.0.2"]
 
 

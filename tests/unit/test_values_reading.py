@@ -3,7 +3,8 @@
 import pytest
 
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.values.files import read_values, values_under
+from operators_installer.cli.values.files import documents_for_helm, merged, read_file
+from operators_installer.cli.values.unquoted import warn_of_unquoted_names
 from tests.cluster import Package
 from tests.unit.repository import pinned
 
@@ -13,9 +14,9 @@ def read(folder, *texts):
     paths, warnings = [folder / f"{index}.yaml" for index in range(len(texts))], []
     for path, text in zip(paths, texts, strict=True):
         path.write_text(text)
-    return values_under(
-        read_values(list(map(str, paths)), 4, warnings.append), None, warnings.append
-    ), warnings
+    values = merged(documents_for_helm(read_file(str(each)), 4, warnings.append) for each in paths)
+    warn_of_unquoted_names(values, warnings.append)
+    return values, warnings
 
 
 ALIASES = f"a: &a [{'x, ' * 1000}]\nb: [{'*a, ' * 600}]\n"  # which add 600,000 values

@@ -8,45 +8,23 @@ import pytest
 import yaml
 
 from operators_installer import __version__
-from tests.cluster import Package, tools, write_catalog
+from tests.cluster import tools
 from tests.support.paths import ROOT
 from tests.support.shell import Shell
-from tests.unit.repository import pinned
 
 FILES = sorted((ROOT / ".github/workflows").iterdir())
 WORKFLOWS = {file.stem: yaml.safe_load(file.read_text()) for file in FILES}
 JOBS = {f"{name}/{key}": job for name, flow in WORKFLOWS.items() for key, job in flow["jobs"].items()}
 STEPS = [step for job in JOBS.values() for step in job.get("steps", [])]
-EXAMPLE = ROOT / "examples/update/update-pins.yaml"
+EXAMPLES = sorted((ROOT / "examples/fleet/.github/workflows").iterdir())
 TARGETS = ["test", "test-argocd", "test-flux", "test-image", "demo"]
 
 
 def test_actionlint_finds_nothing():
     result = subprocess.run(
-        [tools.path("actionlint"), *FILES, EXAMPLE], cwd=ROOT, capture_output=True, text=True
+        [tools.path("actionlint"), *FILES, *EXAMPLES], cwd=ROOT, capture_output=True, text=True
     )
     assert (result.returncode, result.stdout + result.stderr) == (0, "")
-
-
-def test_the_example_opens_one_pull_request_and_then_refreshes_it(tmp_path):
-    example = yaml.safe_load(EXAMPLE.read_text())
-    script = "\n".join(step["run"] for step in example["jobs"]["update"]["steps"][-2:])
-    catalog = write_catalog(tmp_path / "catalog", [Package("a", ["1.0.0", "1.0.1"])])
-    settings = {**example["env"], "CATALOG": f"catalog={catalog}", "RUNNER_TEMP": str(tmp_path)}
-    shell = Shell(tmp_path, {**os.environ, **settings})
-    shell.add_program(
-        "gh", 'if [ "$2" = list ]; then grep -c create ../calls; else echo "$2" >> ../calls; fi'
-    )
-    (shell.folder / settings["VALUES"]).write_text(yaml.safe_dump({"operators": [pinned("a", "1.0.0")]}))
-    shell.run(
-        "touch ../calls; git init -b main; git add .; git commit -m first; git clone --bare . ../origin"
-    )
-    shell.run("git remote add origin ../origin")
-
-    for branch in "main", "main", "update-pins":  # the last is as after the merge
-        shell.run(f"git switch {branch}\n{script}")
-    assert (tmp_path / "calls").read_text().split() == ["create", "edit"]
-    assert "csv: a.v1.0.1" in shell.run('git -C ../origin show "update-pins:$VALUES"')
 
 
 def test_only_the_jobs_that_publish_may_write():

@@ -7,7 +7,7 @@
 {{- $paths := dict -}}
 {{- $groups := dict -}}
 {{- range .resolved.operatorGroups -}}
-  {{- $_ := set $groups .name . -}}
+  {{- $_ := set $groups .namespace . -}}
 {{- end -}}
 {{- $preset := ternary (include "operators-installer.recommended" . | fromYaml) dict (not (empty .Values.preset)) -}}
 {{- range $key, $own := .Values.operators -}}
@@ -35,6 +35,11 @@
     {{- $id := printf "%s/%s" $operator.namespace $operator.name -}}
     {{- if hasKey $paths $id -}}
       {{- fail (printf "%s.name: %s is already %s. A namespace has one Subscription for each package: remove one of them." $path $id (get $paths $id)) -}}
+    {{- end -}}
+    {{- $_ := set $paths $id $path -}}
+    {{- $id = printf "Subscription %s/%s" $operator.namespace $operator.subscriptionName -}}
+    {{- if hasKey $paths $id -}}
+      {{- fail (printf "%s.subscriptionName: %s is already %s. Give each its own name." $path $id (get $paths $id)) -}}
     {{- end -}}
     {{- $_ := set $paths $id $path -}}
     {{- if eq $operator.state "absent" -}}
@@ -95,6 +100,7 @@ holdAtPin: true
 {{- $_ := set $operator "wave" (include "operators-installer.text" $wave | default "-40") -}}
 {{- $_ := set $operator "namespace" ($operator.namespace | default (last .)) -}}
 {{- $_ := set $operator "foreign" (not $operator.createSubscription) -}}
+{{- $_ := set $operator "subscriptionName" (ternary "" $operator.subscriptionName $operator.foreign | default $operator.name) -}}
 {{- $_ := set $operator "pinned" (or $operator.foreign (eq $operator.installPlanApproval "Manual")) -}}
 {{- $_ := set $operator "holdAtPin" (and $operator.pinned $operator.holdAtPin) -}}
 {{- $_ := set $operator "allowUpgradesOf" ($operator.allowUpgradesOf | default list | toStrings) -}}
@@ -142,6 +148,9 @@ holdAtPin: true
 {{- end -}}
 {{- $_ := set $pin "namespace" .namespace -}}
 {{- $_ := set $pin "subscription" .name -}}
+{{- if ne .subscriptionName .name -}}
+  {{- $_ := set $pin "name" .subscriptionName -}}
+{{- end -}}
 {{- if .pinned -}}
   {{- $_ := set $pin "csv" .csv -}}
   {{- $pin = merge $pin .rules -}}

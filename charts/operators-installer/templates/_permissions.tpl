@@ -104,7 +104,7 @@ rules:
   {{- if not $foreign }}
   resourceNames:
     {{- range . }}
-    - {{ toJson .name }}
+    - {{ toJson .subscriptionName }}
     {{- end }}
   {{- end }}
   verbs: [patch]
@@ -176,7 +176,7 @@ rules:
 {{- $names := list -}}
 {{- $foreign := false -}}
 {{- range . -}}
-  {{- $names = append $names .name -}}
+  {{- $names = append $names .subscriptionName -}}
   {{- $foreign = or $foreign .foreign -}}
 {{- end -}}
 - apiGroups: [operators.coreos.com]

@@ -4,7 +4,7 @@
 {{- $own := .namespaceAnnotations | default dict }}
 {{- $keep := dict }}
 {{- if eq (toString .keepNamespace) "false" }}
-  {{- $keep = include "operators-installer.keepIfFound" (list $ (lookup "v1" "Namespace" "" .name)) | fromJson }}
+  {{- $keep = include "operators-installer.keepIfFound" (list $ (lookup "v1" "Namespace" "" .namespace)) | fromJson }}
 {{- else }}
   {{- $_ := set $keep "helm.sh/resource-policy" "keep" }}
   {{- /* Argo CD's options are lists, which keep the user's entries. */}}
@@ -22,6 +22,6 @@ metadata:
   annotations:
     {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-60") $own $keep) | nindent 4 }}
   {{- /* Last, as Helm trims the end of a document, and with it the end of a text of several lines. */}}
-  name: {{ toJson .name }}
+  name: {{ toJson .namespace }}
 {{- end }}
 {{- end }}

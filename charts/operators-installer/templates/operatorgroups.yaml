@@ -1,6 +1,6 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.operatorGroups }}
-{{- $keep := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1" "OperatorGroup" .name .name)) | fromJson }}
+{{- $keep := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1" "OperatorGroup" .namespace .name)) | fromJson }}
 ---
 apiVersion: operators.coreos.com/v1
 kind: OperatorGroup
@@ -11,7 +11,7 @@ metadata:
     {{- include "operators-installer.textMap" (list (dict "argocd.argoproj.io/sync-wave" "-50") .annotations $keep) | nindent 4 }}
   {{- /* Last, as Helm trims the end of a document, and with it the end of a text of several lines. */}}
   name: {{ toJson .name }}
-  namespace: {{ toJson .name }}
+  namespace: {{ toJson .namespace }}
 {{- if or .targets .upgradeStrategy }}
 spec:
   {{- with .targets }}

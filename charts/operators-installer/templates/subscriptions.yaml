@@ -1,8 +1,12 @@
 {{- include "operators-installer.resolve" . }}
 {{- range .resolved.operators }}
 {{- if not .foreign }}
-{{- $ours := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1alpha1" "Subscription" .namespace .name)) | fromJson }}
+{{- $ours := include "operators-installer.keepIfFound" (list $ (lookup "operators.coreos.com/v1alpha1" "Subscription" .namespace .subscriptionName)) | fromJson }}
 {{- $_ := set $ours "argocd.argoproj.io/sync-wave" .wave }}
+{{- if ne .subscriptionName .name }}
+  {{- /* Whoever reads it must know it by its package, as its guard is named after that. */}}
+  {{- $_ := set $ours "operators-installer/package" .name }}
+{{- end }}
 {{- if .run }}
   {{- $_ := set $ours "operators-installer/run" .run }}
   {{- /* Each sync runs hooks again, so it starts clean. An ordinary Job does not run again, so its refusal stands. */}}
@@ -22,7 +26,7 @@
 apiVersion: operators.coreos.com/v1alpha1
 kind: Subscription
 metadata:
-  name: {{ toJson .name }}
+  name: {{ toJson .subscriptionName }}
   namespace: {{ toJson .namespace }}
   labels:
     {{- include "operators-installer.labels" (list $ .labels) | nindent 4 }}

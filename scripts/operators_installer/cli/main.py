@@ -12,9 +12,20 @@ from types import ModuleType
 
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.options import parse_arguments
-from operators_installer.cli.terminal import one_line
+from operators_installer.cli.terminal import report_error
 
-_COMMANDS = ("status", "versions", "update", "plan", "mirror", "export", "completion")
+_COMMANDS = (
+    "pins",
+    "status",
+    "versions",
+    "update",
+    "plan",
+    "promote",
+    "readiness",
+    "mirror",
+    "export",
+    "completion",
+)
 _INTERRUPTED = 130
 
 
@@ -42,7 +53,7 @@ def main(argv: list[str] | None = None) -> int:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
         message = f"unexpected {type(error).__name__} in {where}. OPERATORS_INSTALLER_DEBUG=1 shows more."
-    print(f"error: {one_line(message)}", file=sys.stderr)
+    report_error(message)
     return 1
 
 

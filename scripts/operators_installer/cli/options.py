@@ -63,17 +63,26 @@ def add_values_options(command: ArgumentParser) -> None:
         "-f",
         "--values",
         action="append",
-        required=True,
         metavar="FILE",
-        help="a values file, or - for standard input; later ones win, as in Helm",
+        help="a values file, an Application, a HelmRelease or a kustomization, or - for standard input; "
+        "later ones win, as in Helm; default: the repository around this folder",
+    )
+    add(
+        "--cluster",
+        action="append",
+        metavar="NAME",
+        help="a cluster of operators-installer.yaml, or else a release; repeatable; default: all",
     )
     add_reading_options(command)
 
 
 def add_reading_options(command: ArgumentParser) -> None:
-    add = command.add_argument
-    add("--values-key", metavar="KEY", help="this chart's key in a parent's values: a, or a.b")
-    add(
+    command.add_argument("--values-key", metavar="KEY", help="this chart's key in the files: a, or a.b")
+    add_helm_version(command)
+
+
+def add_helm_version(command: ArgumentParser) -> None:
+    command.add_argument(
         "--helm-version",
         type=int,
         choices=(3, 4),
@@ -82,23 +91,40 @@ def add_reading_options(command: ArgumentParser) -> None:
 
 
 def add_from(command: ArgumentParser) -> None:
-    command.add_argument(
+    add = command.add_mutually_exclusive_group().add_argument
+    add(
         "--from",
         dest="old_values",
         action="append",
         metavar="FILE",
         help="take these values for what is installed, and read no cluster; repeatable, like -f",
     )
+    add("--from-ref", metavar="REF", help="the same, with the values of this Git branch or commit")
 
 
-def add_catalog(command: ArgumentParser, required: bool = False) -> None:
+def add_catalog(command: ArgumentParser, openshift_flag: str = "--openshift") -> None:
     command.add_argument(
         "--catalog",
         action="append",
-        required=required,
         metavar="NAME=SOURCE",
-        help="the content of the CatalogSource NAME: a folder or a file of a file-based catalog, "
-        "or an image if opm is on the path; repeatable",
+        help="the content of the CatalogSource NAME: an index image, or a folder or a file of a file-based "
+        "catalog; repeatable; `auto` finds each source's image",
+    )
+    command.add_argument(
+        openshift_flag,
+        dest="openshift",
+        type=_openshift,
+        metavar="X.Y",
+        help="the version of OpenShift that runs now, for {openshift} in a SOURCE and for `auto`",
+    )
+    command.set_defaults(openshift_flag=openshift_flag)
+
+
+def add_next_openshift(command: ArgumentParser, meaning: str, required: bool = False) -> None:
+    """Such a command calls the present version --from-openshift."""
+    add_catalog(command, "--from-openshift")
+    command.add_argument(
+        "--openshift", dest="next_openshift", type=_openshift, required=required, metavar="X.Y", help=meaning
     )
 
 
@@ -129,6 +155,13 @@ def _namespace(text: str) -> str:
     if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", text):
         raise ArgumentTypeError(f"{text!r} is no namespace: use up to 63 of a-z, 0-9 and -")
     return text
+
+
+def _openshift(text: str) -> str:
+    found = re.fullmatch(r"v?([0-9]{1,2}\.[0-9]{1,3})(\.[0-9]+)?", text)
+    if not found:
+        raise ArgumentTypeError(f"{text!r} is no version of OpenShift: write it like 4.18")
+    return found[1]
 
 
 def _examples(*examples: str) -> str:

@@ -11,7 +11,7 @@ from operators_installer.olm.rules import RULES
 from operators_installer.olm.versions import parse_version
 
 _TYPES = {
-    **dict.fromkeys(("namespace", "subscription", "csv", "approves"), str),
+    **dict.fromkeys(("namespace", "subscription", "name", "csv", "approves"), str),
     **dict.fromkeys(("channel", "source", "source-namespace", "config", "targets"), str),
     **dict.fromkeys((rule.name for rule in RULES), str),
     **dict.fromkeys(("foreign", "automatic", "other-job", "wait-loop", "fails-fast"), bool),
@@ -74,6 +74,7 @@ def _pin(given: dict[str, Any]) -> Pin:
     rules: dict[str, Any] = {rule.field: rule.from_text(given.get(rule.name, "")) for rule in RULES}
     return Pin(
         subscription=given.get("subscription", ""),
+        name=given.get("name", ""),
         csv=given.get("csv", ""),
         manual=not given.get("automatic"),
         channel=given.get("channel"),

@@ -15,7 +15,7 @@ from operators_installer.olm.rules import RULES
 class Pin(NamedTuple):
     """The version that one Subscription should run, and what may be done to get there."""
 
-    subscription: str
+    subscription: str  # its key: see Subscription.key
     csv: str
     # One field for each of RULES.
     version: str = ""
@@ -34,6 +34,11 @@ class Pin(NamedTuple):
     catch_up: bool = False  # an Automatic operator's upgrades are approved too
     config: tuple[tuple[str, str], ...] | None = None  # each key of the values' `config`, with its digest
     targets: tuple[str, ...] | None = None  # of its OperatorGroup, if the values have that
+    name: str = ""  # of the Subscription, if the values give it another than its package's
+
+    @property
+    def subscription_name(self) -> str:
+        return self.name or self.subscription
 
     def as_annotations(self) -> dict[str, str]:
         """The annotations by which a foreign Subscription states this pin. A default is empty."""
@@ -285,7 +290,7 @@ class Snapshot(NamedTuple):
 
     def subscriptions_by_key(self) -> dict[str, Subscription]:
         """A Subscription with a foreign pin goes by its package, since no values can know its name."""
-        by_key = {each.name: each for each in self.subscriptions}
+        by_key = self._with_renamed_by_package()
         packages = {pin.subscription for pin in self.pins if pin.foreign}
         packages |= {each.package for each in self.subscriptions if each.annotations.get(names.PIN)}
         for package in sorted(packages):
@@ -302,3 +307,17 @@ class Snapshot(NamedTuple):
                 by_key = {key: each for key, each in by_key.items() if each.name != chosen.name}
                 by_key[package] = chosen._replace(alias=package)
         return dict(sorted(by_key.items()))
+
+    def _with_renamed_by_package(self) -> dict[str, Subscription]:
+        """By name, but one with a `subscriptionName` by its package. The values outrank its annotation."""
+        by_key = {each.name: each for each in self.subscriptions}
+        wanted = {each.package: each.name for each in self.subscriptions if names.PACKAGE in each.annotations}
+        wanted.update((pin.subscription, pin.subscription_name) for pin in self.pins if not pin.foreign)
+        renamed = {package: by_key.pop(name, None) for package, name in wanted.items() if name != package}
+        for package, subscription in renamed.items():
+            if namesake := by_key.pop(package, None):
+                alias = f"{package}.{namesake.package}"
+                by_key[alias] = namesake._replace(alias=alias)
+            if subscription:
+                by_key[package] = subscription._replace(alias=package)
+        return by_key

@@ -10,6 +10,7 @@ RECHECKED = "RouteRechecked"  # a condition too, so that one write sets it and t
 RUN = f"{PRODUCT}/run"
 APPROVES = f"{PRODUCT}/approves"  # of an Automatic one: FIRST_INSTALL or UPGRADES
 FIRST_INSTALL, UPGRADES = "first-install", "upgrades"
+PACKAGE = f"{PRODUCT}/package"  # of one that is not named after it
 FOUND = f"{PRODUCT}/found-in-revision"  # on whatever a revision has taken over
 
 # Written by the Jobs on a Subscription.

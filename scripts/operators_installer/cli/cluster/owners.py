@@ -33,6 +33,12 @@ class Owner(NamedTuple):
         return self.application or self.release
 
 
+def operator_of(raw: Json) -> tuple[str, str]:
+    """A Subscription's namespace, and its `name` in the values: its package, if the chart has renamed it."""
+    namespace, name = place_of(raw)
+    return namespace, text(raw, "metadata", "annotations", names.PACKAGE) or name
+
+
 def place_of(raw: Json) -> tuple[str, str]:
     """Its namespace and its name."""
     return text(raw, "metadata", "namespace"), text(raw, "metadata", "name")

@@ -24,8 +24,10 @@ def pins_of(values: Rendered) -> dict[str, list[Pin]]:
     pins = defaultdict(list)
     for each in values.subscriptions:
         pin = wanted_pin(each)
-        # A parent chart may add the namespace, and no route depends on it.
-        pins[each.namespace].append(pin._replace(config=None, source_namespace=pin.source_namespace or None))
+        # A parent chart may add the namespace. No route depends on that, or on the Subscription's name.
+        pins[each.namespace].append(
+            pin._replace(name="", config=None, source_namespace=pin.source_namespace or None)
+        )
     return dict(pins)
 
 

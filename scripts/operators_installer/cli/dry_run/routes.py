@@ -44,6 +44,11 @@ class Route(NamedTuple):
         return Reason.HANDOVER_BEGUN in self.repairs and not self.refusal
 
     @property
+    def images(self) -> dict[str, str]:
+        """Of each bundle that it installs, by its CSV."""
+        return {each.name: each.image for each in (*self.hops, *self.dependencies)}
+
+    @property
     def length_warning(self) -> str:
         if len(self.hops) <= _HOPS_WITHOUT_A_WARNING:
             return ""

@@ -38,7 +38,7 @@ class Manifests(dict[CatalogKey, Catalog]):
 def subscription_for(pin: Pin, present: Subscription | None = None) -> Subscription:
     """As a sync of this pin leaves it."""
     source = pin.source or "", pin.source_namespace or ""
-    new = _NEW_SUBSCRIPTION._replace(name=pin.subscription, healthy_catalogs=(source,))
+    new = _NEW_SUBSCRIPTION._replace(name=pin.subscription_name, healthy_catalogs=(source,))
     return (present or new)._replace(
         package=pin.subscription,
         channel=pin.channel or "",
@@ -55,9 +55,9 @@ def synced(snapshot: Snapshot, pins: Sequence[Pin]) -> Snapshot:
     changed = [pin for pin in set(pins) - set(snapshot.pins) if not pin.foreign]
     subscriptions = {each.name: each for each in snapshot.subscriptions}
     for pin in sorted(changed, key=lambda each: each.subscription):
-        subscriptions[pin.subscription] = subscription_for(pin, subscriptions.get(pin.subscription))
+        subscriptions[pin.subscription_name] = subscription_for(pin, subscriptions.get(pin.subscription_name))
     snapshot = snapshot._replace(subscriptions=tuple(subscriptions.values()), pins=tuple(pins))
-    return without_failures_of(snapshot, (subscriptions[pin.subscription] for pin in changed))
+    return without_failures_of(snapshot, (subscriptions[pin.subscription_name] for pin in changed))
 
 
 def with_running(snapshot: Snapshot, entries: Iterable[Entry]) -> Snapshot:

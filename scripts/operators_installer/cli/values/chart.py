@@ -44,6 +44,11 @@ class WantedSubscription(NamedTuple):
     foreign: bool = False  # the chart does not render it, and `spec` is only what the values hint at
     catches_up: bool = False  # it is Automatic, and the approver approves its upgrades
     entry: str | int = 0  # its key or index in `operators`
+    other_name: str = ""  # the Subscription's, if that is not `name`, which is its package
+
+    @property
+    def subscription_name(self) -> str:
+        return self.other_name or self.name
 
     @property
     def is_pinned(self) -> bool:
@@ -51,7 +56,8 @@ class WantedSubscription(NamedTuple):
 
 
 class WantedGroup(NamedTuple):
-    name: str  # its namespace's too
+    name: str
+    namespace: str
     spec: Json
     creates_namespace: bool
 
@@ -62,7 +68,7 @@ class WantedGroup(NamedTuple):
 
 class Rendered(NamedTuple):
     subscriptions: list[WantedSubscription]
-    groups: dict[str, WantedGroup]
+    groups: dict[str, WantedGroup]  # by namespace
     catalogs: dict[tuple[str, str], Json]  # each CatalogSource's entry, by its name and namespace
     absent: tuple[WantedSubscription, ...] = ()  # what the entries with `state: absent` would render
 
@@ -99,14 +105,19 @@ def render(values: Json, release_namespace: str) -> Rendered:
         check_image(values, operator)
         wanted = _subscription(operator, release_namespace)._replace(entry=key)
         claim(f"{wanted.namespace}/{wanted.name}", path, "Subscription for each package")
+        subscription = f"Subscription {wanted.namespace}/{wanted.subscription_name}"
+        if (first := paths.setdefault((subscription, ""), path)) != path:
+            raise CliError(
+                f"{path}.subscriptionName: {subscription} is already {first}. Give each its own name."
+            )
         if is_absent(operator):
             rendered = rendered._replace(absent=(*rendered.absent, wanted))
         else:
             rendered.subscriptions.append(wanted)
     for path, _, own in entries(values, "operatorGroups"):
         group = group_of(own, release_namespace)
-        claim(group.name, path, "OperatorGroup")
-        rendered.groups[group.name] = group
+        claim(group.namespace, path, "OperatorGroup")
+        rendered.groups[group.namespace] = group
     for path, _, own in entries(values, "catalogSources"):
         namespace = as_text(own.get("namespace")) or release_namespace
         claim(f"{namespace}/{own['name']}", path, "CatalogSource of each name")
@@ -131,15 +142,24 @@ def _subscription(operator: Json, release_namespace: str) -> WantedSubscription:
         rules = {rule.annotation: text for rule in RULES if (text := rule.as_text(operator.get(rule.value)))}
     namespace = as_text(operator.get("namespace")) or release_namespace
     catches_up = bool(operator.get("approveAutomaticUpgrades")) and not is_pinned(operator)
-    return WantedSubscription(operator["name"], namespace, spec, rules, is_foreign(operator), catches_up)
+    wanted = WantedSubscription(operator["name"], namespace, spec, rules, is_foreign(operator), catches_up)
+    name = subscription_name(operator)
+    return wanted if name == wanted.name else wanted._replace(other_name=name)
+
+
+def subscription_name(operator: Json) -> str:
+    return as_text((not is_foreign(operator) and operator.get("subscriptionName")) or operator.get("name"))
 
 
 def group_of(own: Json, release_namespace: str) -> WantedGroup:
-    name = as_text(own.get("name")) or release_namespace
-    targets = [name] if own.get("targetOwnNamespace") else []
+    name = as_text(own.get("name"))
+    namespace = as_text(own.get("namespace")) or name or release_namespace
+    targets = [namespace] if own.get("targetOwnNamespace") else []
     targets += map(as_text, own.get("otherTargetNamespaces") or [])
     spec = {
         "targetNamespaces": list(dict.fromkeys(filter(None, targets))),
         "upgradeStrategy": own.get("upgradeStrategy"),
     }
-    return WantedGroup(name, {k: v for k, v in spec.items() if v}, bool(own.get("createNamespace")))
+    return WantedGroup(
+        name or namespace, namespace, {k: v for k, v in spec.items() if v}, bool(own.get("createNamespace"))
+    )

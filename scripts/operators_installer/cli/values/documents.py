@@ -32,7 +32,7 @@ class Node:
     def __init__(self, event: Any, offset: int) -> None:
         self.anchor: str | None = event.anchor
         self.start: int = offset + event.start_mark.index
-        self.end: int = offset + event.end_mark.index  # of a scalar
+        self.end: int = offset + event.end_mark.index  # of a map or a list, that of the last thing in it
         self.line: int = event.start_mark.line
 
 
@@ -96,9 +96,11 @@ class _Builder:
     def __init__(self, events: Iterator[Any], offset: int, scalar_value: Callable[[Node], object]) -> None:
         self._events, self._offset, self._scalar_value = events, offset, scalar_value
         self._anchors: dict[str | None, Node] = {}
+        self._end = 0  # of what was read last
 
     def node(self, event: Any) -> Node:
         """The node that begins with this event. No error quotes it, as it may be a password."""
+        self._end = self._offset + event.end_mark.index
         if isinstance(event, yaml.AliasEvent):
             return self._aliased(event)
         node = self._anchors[event.anchor] = Node(event, self._offset)
@@ -111,7 +113,7 @@ class _Builder:
                 raise UnreadableDocument(node.line, str(error)) from None
             return node
         node.is_flow = event.flow_style
-        children = takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), self._events)
+        children = self._children(node)
         if isinstance(event, yaml.SequenceStartEvent):
             node.members = dict(enumerate(map(self.node, children)))
             node.value = [each.value for each in node.members.values()]
@@ -120,6 +122,16 @@ class _Builder:
             node.members = _members(node.pairs)
             node.value = {key: each.value for key, each in node.members.items()}
         return node
+
+    def _children(self, parent: Node) -> Iterator[Any]:
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                # A block ends only where the next thing starts, after any comments.
+                if parent.is_flow and event.end_mark:
+                    self._end = self._offset + event.end_mark.index
+                parent.end = self._end
+                return
+            yield event
 
     def _aliased(self, event: Any) -> Node:
         node, line = self._anchors.get(event.anchor), event.start_mark.line

@@ -55,6 +55,10 @@ class Effective(NamedTuple):
             name: each.get("keepNamespace", True) for (name, _), each in groups if each.get("createNamespace")
         }
 
+    @property
+    def grouped_namespaces(self) -> set[str]:
+        return {namespace for namespace, _ in self.groups}
+
 
 def effective(values: Json, release_namespace: str) -> Effective:
     def resolved(kind: str, entry: Json) -> Json:
@@ -65,8 +69,8 @@ def effective(values: Json, release_namespace: str) -> Effective:
             if not _is_empty(value) and as_text(value) != as_text(rules.get(key, {}).get("default"))
         }
 
-    def place(entry: Json, namespace_key: str = "namespace") -> Key:
-        namespace = as_text(entry.get(namespace_key)) or release_namespace
+    def place(entry: Json, default_namespace: object = None) -> Key:
+        namespace = as_text(entry.get("namespace")) or as_text(default_namespace) or release_namespace
         return namespace, as_text(entry.get("name")) or namespace
 
     def operator(own: Json) -> Json:
@@ -86,7 +90,7 @@ def effective(values: Json, release_namespace: str) -> Effective:
     return Effective(
         _release_settings(values),
         {place(each): each for each in operators if not is_absent(each)},
-        {place(each, "name"): each for each in groups},
+        {place(each, each.get("name")): each for each in groups},
         {place(each): each for each in catalogs},
     )
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from argparse import Namespace
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -14,7 +13,6 @@ from operators_installer.cli.errors import CliError
 from operators_installer.cli.values.documents import Node, Source, cannot_hold
 from operators_installer.cli.values.limits import SizeQuota
 from operators_installer.cli.values.scalars import helm_value
-from operators_installer.cli.values.unquoted import warn_of_unquoted_names
 from operators_installer.kube.resources import Json
 
 MAX_BYTES = 5_000_000
@@ -27,54 +25,51 @@ _CONTENT = re.compile(r"^[ \t\ufeff]*[^\s#%\ufeff]", re.MULTILINE)
 class ValuesFile(NamedTuple):
     path: str
     text: str  # with its byte-order mark, so that encoding it gives the same bytes
-    encoding: str
-    documents: list[Node]  # each a map
-    helm_version: int | None = None  # which tells how to read several documents
+    encoding: str = "utf-8"
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == "-" else self.path
 
 
-def read_values(paths: Sequence[str], helm_version: int | None, warn: Callable[[str], None]) -> Json:
-    return merged(read_file(path, helm_version, warn) for path in paths)
-
-
-def read_chart_values(paths: Sequence[str], options: Namespace, warn: Callable[[str], None]) -> Json:
-    """With --helm-version and --values-key."""
-    return values_under(read_values(paths, options.helm_version, warn), options.values_key, warn)
-
-
-def read_file(path: str, helm_version: int | None, warn: Callable[[str], None]) -> ValuesFile:
-    name = "standard input" if path == "-" else path
-    data = _read(path, name)
+def read_file(path: str, shown_as: str = "") -> ValuesFile:
+    file = ValuesFile(shown_as or path, "")
+    data = _read(path, file.name)
     encoding = _ENCODINGS.get(data[:2], "utf-8")
     try:
-        text = data.decode(encoding)
+        return file._replace(text=data.decode(encoding), encoding=encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise CliError(f"{name}, line {line}: {cannot_hold(data[error.start])}") from None
-    file = ValuesFile(path, text, encoding, read_documents(text, helm_version, name), helm_version)
-    if helm_version is None and _SEPARATOR.search(text):
-        first_only = file._replace(documents=read_documents(text, 3, name))
-        if merged([file]) != merged([first_only]):
-            warn(
-                f"{name} has several YAML documents, merged here as Helm 4 does. "
-                "Helm 3 reads only the first: say which you use with --helm-version."
-            )
-    return file
+        raise CliError(f"{file.name}, line {line}: {cannot_hold(data[error.start])}") from None
+
+
+def documents_for_helm(file: ValuesFile, helm_version: int | None, warn: Callable[[str], None]) -> list[Node]:
+    """Those that Helm reads of a values file."""
+    documents = read_documents(file.text, helm_version, file.name)
+    is_unclear = helm_version is None and _SEPARATOR.search(file.text)
+    if is_unclear and merged([documents]) != merged([read_documents(file.text, 3, file.name)]):
+        warn(
+            f"{file.name} has several YAML documents, merged here as Helm 4 does. "
+            "Helm 3 reads only the first: say which you use with --helm-version."
+        )
+    return documents
 
 
 def read_documents(text: str, helm_version: int | None, name: str = "the values") -> list[Node]:
-    """The documents that are not empty."""
+    """The documents that are not empty. Each is a map."""
     is_cut = helm_version != 3 and _SEPARATOR.search(text)
     sources, quota = list(_parts(text, name)) if is_cut else [Source(name, text)], SizeQuota()
     for source in sources:
         source.measure(quota)
-    return list(filter(None, map(_document, sources)))
+    return list(filter(None, map(read_map, sources)))
 
 
-def merged(files: Iterable[ValuesFile]) -> Json:
+def merged(files: Iterable[Sequence[Node]]) -> Json:
+    """Takes the documents of each file."""
     values: Json = {}
-    for file in files:
+    for documents in files:
         own: Json = {}
-        for document in file.documents:
+        for document in documents:
             merge_into(own, document.value)
         merge_into(values, own)
     return values
@@ -104,7 +99,6 @@ def values_under(values: Json, dotted_key: str | None, warn: Callable[[str], Non
             merge_into(values, {"global": shared})
         if values.get("enabled") is False:
             warn(f"{key}.enabled is false. This plan holds only if the parent chart has no condition on it.")
-    warn_of_unquoted_names(values, warn)
     return values
 
 
@@ -116,13 +110,14 @@ def _read(path: str, name: str) -> bytes:
             with open(path, "rb") as file:
                 data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise CliError(f"cannot read {name}: {error.strerror}. Give -f a values file.") from error
+        raise CliError(f"cannot read {name}: {error.strerror}. Name a values file.") from error
     if len(data) > MAX_BYTES:
         raise CliError(f"{name} is over 5 MB. Check that it is a values file, or split it.")
     return data
 
 
-def _document(source: Source) -> Node | None:
+def read_map(source: Source) -> Node | None:
+    """None if it is empty. Measure first."""
     root = source.read(lambda node: helm_value(node.text, node.kind, source.place(node.line)))
     if root is None or root.value is None:
         return None

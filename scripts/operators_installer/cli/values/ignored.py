@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from operators_installer.cli.values.chart import Rendered
 from operators_installer.cli.values.documents import Node
-from operators_installer.cli.values.files import ValuesFile
+from operators_installer.cli.values.layers import Layer, node_at
 from operators_installer.kube.resources import Json
 
 
@@ -21,22 +21,17 @@ class _Listed(NamedTuple):
 
 
 def warn_of_ignored_operators(
-    files: Sequence[ValuesFile],
-    values_key: str | None,
-    values: Json,
-    rendered: Rendered,
-    warn: Callable[[str], None],
+    layers: Sequence[Layer], values: Json, rendered: Rendered, warn: Callable[[str], None]
 ) -> None:
-    """`values` are what the files give this chart, and `rendered` is what it makes of them."""
-    prefix = values_key.split(".") if values_key else []
+    """`values` are what the layers give this chart, and `rendered` is what it makes of them."""
     # An entry of a map may also be overridden, or removed with null.
     kept_keys = values["operators"] if isinstance(values.get("operators"), dict) else {}
     listed = *rendered.subscriptions, *rendered.absent
     kept = {(each.name, namespace) for each in listed for namespace in (each.namespace, "")}
-    for file in files:
-        homes = roots = file.documents
-        for key in prefix:
-            homes = _values_of(key, homes)
+    for layer in (each for each in layers if not each.setting):
+        homes = roots = list(filter(None, (node_at(each, layer.path) for each in layer.documents)))
+        for key in layer.subchart:
+            homes = _values_of(str(key), homes)
         if homes:
             ignored = [
                 each
@@ -49,10 +44,10 @@ def warn_of_ignored_operators(
             )
         else:
             ignored = list(_listed(_operators_anywhere(roots)))
-            why = f"They are not under {values_key}, which --values-key names. Move them there."
+            why = f"They are not under {'.'.join(map(str, layer.subchart))}, where the chart's values are."
+            why += " Move them there."
         if ignored:
-            name = "standard input" if file.path == "-" else file.path
-            warn(f"these operators of {name} are left out: {', '.join(map(str, ignored))}. {why}")
+            warn(f"these operators of {layer.file.name} are left out: {', '.join(map(str, ignored))}. {why}")
 
 
 def _values_of(key: str, maps: Sequence[Node]) -> list[Node]:

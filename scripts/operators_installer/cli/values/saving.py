@@ -1,4 +1,4 @@
-"""Writes values files once all of them are ready, and changes nothing about them but their text."""
+"""Writes all of the values files or none, and changes nothing about them but their text."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from operators_installer.cli.values.files import ValuesFile
 def save(edited: Sequence[tuple[ValuesFile, str]]) -> None:
     """Takes each file as it was read, and its new text."""
     with ExitStack() as cleanup:
-        ready = []
+        ready, written = [], []
         try:
             for file, text in edited:
                 target = Path(file.path).resolve()  # so that a link stays one
@@ -25,16 +25,31 @@ def save(edited: Sequence[tuple[ValuesFile, str]]) -> None:
                 cleanup.callback(Path(name).unlink, missing_ok=True)
                 _write(handle, text.encode(file.encoding))
                 ready.append((file, Path(name), target))
-            for file, copy, target in ready:  # noqa: B007 (the error names the file)
+            for file, copy, target in ready:
+                written.append((file, target))
                 if _make_alike(copy, target):
                     os.replace(copy, target)
                 else:
                     _write(target, copy.read_bytes())
-        except OSError as error:
+        except BaseException as error:
+            left = ", ".join(each.path for each, target in written if not _restore(each, target))
+            if not isinstance(error, OSError):
+                raise
+            outcome = f"Restore {left} from Git" if left else "Nothing was changed"
             raise CliError(
-                f"cannot write {file.path}: {error.strerror}. It is replaced by a new file in its folder: "
-                "allow that, or use --dry-run."
+                f"cannot write {file.path}: {error.strerror}. {outcome}. It is replaced by a new file in its "
+                "folder: allow that, or use --dry-run."
             ) from error
+
+
+def _restore(file: ValuesFile, target: Path) -> bool:
+    original = file.text.encode(file.encoding)
+    try:
+        if target.read_bytes() != original:
+            _write(target, original)
+    except OSError:
+        return False
+    return True
 
 
 def _check(file: ValuesFile, target: Path) -> None:

@@ -59,6 +59,12 @@ def check_values(values: Json) -> None:
         raise CliError(_describe_error(error))
 
 
+def has_our_operators(values: object) -> bool:
+    """True if it has some `operators`, and they pass the schema."""
+    operators = values.get("operators") if isinstance(values, dict) else None
+    return bool(operators and _VALIDATOR.is_valid({"operators": operators}))
+
+
 def _describe_error(error: Any) -> str:
     value, rule = error.instance, error.schema
     path = "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in error.absolute_path)

@@ -44,4 +44,4 @@ def pin_with(settings: Settings, name: str) -> Pin:
 
 def wanted_pin(wanted: WantedSubscription) -> Pin:
     pin = pin_with(wanted_settings(wanted), wanted.name)
-    return pin._replace(foreign=wanted.foreign, catch_up=wanted.catches_up)
+    return pin._replace(name=wanted.other_name, foreign=wanted.foreign, catch_up=wanted.catches_up)

@@ -89,7 +89,7 @@ def of_the_absent(
 def _of_one_absent(namespace: Namespace, pin: Pin, is_ours: Callable[[Subscription], bool]) -> Removal:
     package = pin.subscription
     subscriptions = [each for each in namespace.snapshot.subscriptions if each.package == package]
-    ours = [each for each in subscriptions if each.name == package and is_ours(each)]
+    ours = [each for each in subscriptions if each.name == pin.subscription_name and is_ours(each)]
     for each in subscriptions:
         if not (each in ours or each.deleting or names.GENERATED_BY in each.annotations):
             message = (
@@ -106,8 +106,9 @@ def _of_one_absent(namespace: Namespace, pin: Pin, is_ours: Callable[[Subscripti
 def _unlisted_subscription(removal: Removal, pins: Sequence[Pin]) -> str:
     """Why a Subscription that OLM has made is in the way: only a child's Job may delete one of any name."""
     children = {pin.subscription for pin in pins if pin.foreign}
+    listed = {pin.subscription_name for pin in pins}
     for each in removal.subscriptions:
-        if not (each.name == each.package or each.package in children or each.deleting):
+        if not (each.name in listed or each.package in children or each.deleting):
             return (
                 f"{each.package} stays, as it has Subscription {each.name}, which OLM made for a dependency. "
                 "To remove both, set `createSubscription: false` on the operator."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -27,16 +26,16 @@ from operators_installer.kube.resources import Json
 def run(arguments: Namespace) -> int:
     reader, namespace = open_cluster(arguments)
     scope = find_scope(reader, namespace, arguments.release, warn)
-    operators, renamed = export_operators(reader, namespace, scope, arguments.pin_automatic, warn)
+    operators = export_operators(reader, namespace, scope, arguments.pin_automatic, warn)
     of_a_release = {place_of(raw) for raw in scope.groups if is_from_the_chart(raw)}
     export = Effective({}, operators, export_groups(scope.groups, of_a_release, warn), {})
     _add_the_releases(export, reader, scope)
-    for warning in (*waiting_neighbours(scope, export.operators), *_credentials(export, renamed)):
+    for warning in (*waiting_neighbours(scope, export.operators), *_credentials(export)):
         warn(warning)
-    if not (any(export) or renamed):
+    if not any(export):
         warn(f"there is nothing to export in {f'namespace {namespace}' if namespace else 'any namespace'}.")
     use_preset(export, {place for each in scope.recorded for place in each.values.operators})
-    print(_as_yaml(export, renamed), end="")
+    print(_as_yaml(export), end="")
     return 0
 
 
@@ -67,9 +66,9 @@ def _add_the_releases(export: Effective, reader: Reader, scope: Scope) -> None:
         )
 
 
-def _credentials(export: Effective, renamed: dict[Key, Json]) -> Iterator[str]:
+def _credentials(export: Effective) -> Iterator[str]:
     entries = {
-        "Subscription": {**export.operators, **renamed},
+        "Subscription": export.operators,
         "OperatorGroup": export.groups,
         "CatalogSource": export.catalogs,
     }
@@ -79,17 +78,12 @@ def _credentials(export: Effective, renamed: dict[Key, Json]) -> Iterator[str]:
     yield from credential_warnings("the release", export.release)
 
 
-def _as_yaml(export: Effective, renamed: dict[Key, Json]) -> str:
+def _as_yaml(export: Effective) -> str:
     def listed(entries: dict[Key, Json]) -> object:
         # Through JSON, so that what entries share is written out, and gets no anchor.
         return json.loads(json.dumps(list(entries.values())))
 
-    text = (
-        dump({"operators": listed(export.operators)}) if export.operators or not renamed else "operators:\n"
-    )
-    if renamed:
-        text += "# Each of these has a Subscription of another name, which must be deleted first.\n"
-        text += textwrap.indent(dump(listed(renamed)), "# ", lambda line: True)
+    text = dump({"operators": listed(export.operators)})
     lists = {"operatorGroups": export.groups, "catalogSources": export.catalogs}
     rest = {**{key: listed(entries) for key, entries in lists.items() if entries}, **export.release}
     preset = dump({"preset": rest.pop("preset")}) if "preset" in rest else ""

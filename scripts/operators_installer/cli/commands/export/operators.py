@@ -25,12 +25,14 @@ _MANAGED_BY_ACM = "multiclusterhubs.operator.open-cluster-management.io/managed-
 
 def export_operators(
     reader: Reader, namespace: str, scope: Scope, pin_automatic: bool, warn: Callable[[str], None]
-) -> tuple[dict[Key, Json], dict[Key, Json]]:
-    """By namespace and package: the entries, and those whose Subscription has another name."""
-    operators, renamed = {}, {}
+) -> dict[Key, Json]:
+    """By namespace and package."""
+    operators: dict[Key, Json] = {}
     recorded = {place: entry for each in scope.recorded for place, entry in each.values.operators.items()}
     homes = {place_of(raw)[0] for raw in scope.subscriptions} if namespace else {""}
     csvs = {home: found for each in sorted(homes) for home, found in _csvs(reader, each, warn).items()}
+    by_claim = sorted(scope.subscriptions, key=_claim)
+    chosen = {(place_of(raw)[0], fields.text(raw, "spec", "name")): raw for raw in by_claim}
     for raw in scope.subscriptions:
         subscription = _as_installed(parse.subscription(raw), csvs.get(place_of(raw)[0], []))
         place = subscription.namespace, subscription.package
@@ -44,18 +46,20 @@ def export_operators(
             operator = _child(subscription, why, notes)
         else:
             operator = _operator(raw, subscription, pin_automatic, notes)
-        if operator and not is_foreign(operator) and subscription.name != subscription.package:
-            renamed[place] = operator
-            notes = [
-                f"is only a comment, as the chart would name it {subscription.package}, and OLM allows "
-                "one Subscription per package. Delete it (the operator keeps running), then enable the "
-                "entry as Manual: the approver adopts the CSV."
-            ]
+        if operator and chosen[place] is not raw:
+            notes = [f"is left out, as {place[1]} has another there, and OLM allows only one. Delete it."]
         elif operator:
             operators[place] = operator
         for note in notes:
             warn(f"Subscription {subscription.namespace}/{subscription.name} {note}")
-    return operators, renamed
+    return operators
+
+
+def _claim(raw: Json) -> tuple[bool, ...]:
+    """Of two Subscriptions for one package, the chart's own counts, or else the one that has installed it."""
+    subscription = parse.subscription(raw)
+    is_lasting = not (subscription.is_handover or subscription.deleting)
+    return is_lasting, is_from_the_chart(raw), bool(subscription.installed_csv)
 
 
 def waiting_neighbours(scope: Scope, operators: dict[Key, Json]) -> Iterator[str]:
@@ -107,6 +111,7 @@ def _operator(raw: Json, subscription: Subscription, pin_automatic: bool, notes:
 
     operator = {
         "name": subscription.package,
+        "subscriptionName": subscription.name != subscription.package and subscription.name,
         "namespace": subscription.namespace,
         "channel": subscription.channel,
         "source": subscription.source,

@@ -2,67 +2,94 @@
 
 from __future__ import annotations
 
-import os
+import json
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from functools import cache
 
-from operators_installer.cli.catalog.loading import load_catalogs
-from operators_installer.cli.catalog.sources import parse_sources, refuse_login
-from operators_installer.cli.commands.mirror.image_set import needed_bundles, packages_by_catalog
+from operators_installer.cli import terminal
+from operators_installer.cli.catalog.sources import refuse_login
+from operators_installer.cli.commands.mirror.image_set import needed_bundles
+from operators_installer.cli.commands.mirror.indexes import Indexes
+from operators_installer.cli.commands.plan.between import old_values_of
+from operators_installer.cli.commands.plan.pairs import comparisons
+from operators_installer.cli.commands.readiness.journey import plan_journey
+from operators_installer.cli.commands.readiness.stages import Stage, stages_to
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.terminal import warn
-from operators_installer.cli.values import chart
+from operators_installer.cli.repository.catalogs import ClusterCatalogs
+from operators_installer.cli.repository.clusters import Cluster
+from operators_installer.cli.repository.omissions import Omissions
+from operators_installer.cli.repository.reading import read_repository
+from operators_installer.cli.values.chart import Rendered
 from operators_installer.cli.values.dumping import dump
-from operators_installer.cli.values.files import merged, read_file, values_under
 from operators_installer.cli.values.ignored import warn_of_ignored_operators
 from operators_installer.cli.values.image import IMAGE_KEY, jobs_image
-from operators_installer.kube.resources import Json
 
 
 def run(arguments: Namespace) -> int:
-    values, new = _read(arguments.values, arguments)
-    old = _read(arguments.old_values, arguments)[1].without(new.absent) if arguments.old_values else None
-    image = jobs_image(values)
-    refuse_login(image, IMAGE_KEY)
-    images = _catalog_images(arguments)
-    everyone = new.subscriptions + (old.subscriptions if old else [])
-    catalogs = load_catalogs(arguments.catalog, [each.name for each in everyone])
+    warn = cache(terminal.warn)
+    repository = read_repository(arguments, arguments.values, warn)
+    clusters, old = repository.chosen(arguments.cluster), repository.before()
+    for release in (
+        each for cluster in (*clusters, *(old.clusters if old else ())) for each in cluster.usable
+    ):
+        warn_of_ignored_operators(release.layers, release.values, release.rendered, warn)
+    jobs_images = dict.fromkeys(jobs_image(each.values) for cluster in clusters for each in cluster.usable)
+    for image in jobs_images:
+        refuse_login(image, IMAGE_KEY)
+    found = comparisons(old.clusters, repository.clusters, clusters, not arguments.from_ref) if old else ()
+    old_values = {cluster: old_values_of(pairs).without(cluster.rendered.absent) for cluster, pairs in found}
 
-    operators = []
-    for name, packages in packages_by_catalog(catalogs, needed_bundles(catalogs, old, new, warn)).items():
-        if name not in images:
-            warn(f"`catalog: {name}` stands in for that catalog's image. Add --catalog-image {name}=IMAGE.")
-        operators.append({"catalog": images.get(name, name), "packages": packages})
-    mirror: Json = {"operators": operators, "additionalImages": [{"name": image}] if image else []}
-    header = {"apiVersion": "mirror.openshift.io/v2alpha1", "kind": "ImageSetConfiguration"}
-    print(dump({**header, "mirror": mirror}), end="")
+    omissions = Omissions(clusters)
+    with ClusterCatalogs(arguments, warn) as store:
+        names = dict.fromkeys(name for each in clusters for name in store.templates(each))
+        indexes = Indexes(arguments.catalog_image, names)
+        for cluster in (each for each in clusters if each.rendered.subscriptions or not each.name):
+            with omissions.on_error_in(cluster):
+                for stage, before, after in _syncs(cluster, old_values.get(cluster), arguments, store, warn):
+                    bundles = needed_bundles(stage.catalogs, before, after, warn)
+                    indexes.add(stage, store.sources(cluster, stage.openshift), bundles)
+    omissions.report()
+    if omissions.has_errors or not any(each.usable for each in clusters):
+        return 1  # a mirror made from a part of the list would lose the rest
+    configuration = {
+        "apiVersion": "mirror.openshift.io/v2alpha1",
+        "kind": "ImageSetConfiguration",
+        "mirror": {
+            "operators": indexes.as_operators(warn),
+            "additionalImages": [{"name": each} for each in jobs_images if each],
+        },
+    }
+    print(
+        json.dumps(configuration, indent=2)
+        if arguments.output == "json"
+        else dump(configuration).rstrip("\n")
+    )
     return 0
 
 
-def _read(paths: list[str], arguments: Namespace) -> tuple[Json, chart.Rendered]:
-    files = [read_file(path, arguments.helm_version, warn) for path in paths]
-    values = values_under(merged(files), arguments.values_key, warn)
-    rendered = chart.render(values, arguments.namespace or "default")
-    warn_of_ignored_operators(files, arguments.values_key, values, rendered, warn)
-    return values, rendered
-
-
-def _catalog_images(arguments: Namespace) -> dict[str, str]:
-    sources = parse_sources(arguments.catalog)
-    images = {
-        name: source.removeprefix("docker://")
-        for name, source in sources.items()
-        if not os.path.exists(os.path.expanduser(source))
-    }
-    for option in arguments.catalog_image or ():
-        refuse_login(option, "--catalog-image")
-        name, _, image = option.partition("=")
-        if not image or name not in sources:
-            raise CliError(
-                f"--catalog-image {option}: give NAME=IMAGE, where NAME is one of {', '.join(sources)}."
-            )
-        images[name] = image
-    if len(set(images.values())) < len(images):
+def _syncs(
+    cluster: Cluster,
+    old: Rendered | None,
+    arguments: Namespace,
+    store: ClusterCatalogs,
+    warn: Callable[[str], None],
+) -> Iterator[tuple[Stage, Rendered | None, Rendered]]:
+    """Each with the values before and after it: that to the new ones, and any on the way to --openshift."""
+    target = arguments.next_openshift
+    # With no other version known, the one that is named is the cluster's own.
+    present = store.openshift_of(cluster) or target or ""
+    store.required(cluster, present)
+    packages = (each.name for each in (old.subscriptions if old else ()))
+    yield Stage(present, store.of(cluster, packages, present)), old, cluster.rendered
+    if target in (None, present):
+        return
+    stages, unknown = stages_to(target, cluster, store)
+    for each in unknown:
+        warn(f"the list may lack something. Unknown: {each}")
+    operators, values = plan_journey(cluster.rendered, stages)
+    for operator in (each for each in operators if each.state not in ("fine", "raise")):
         raise CliError(
-            "two catalogs have the same image, which oc-mirror refuses. Give their operators one `source`."
+            f"{operator.namespace}/{operator.name} is not ready for OpenShift {target}. {operator.message}"
         )
-    return images
+    yield from zip(stages, values, values[1:])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from shlex import quote
 
 from operators_installer.cli.catalog.entries import Entry
@@ -61,16 +60,6 @@ def _running(start: Start, kept: set[str]) -> Iterator[Entry]:
                 yield from _catch_up_hops(start, each, each.installed.name)
 
 
-def packages_by_catalog(catalogs: Catalogs, bundles: Iterable[Entry]) -> dict[str, list[Json]]:
-    needed: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for each in bundles:
-        needed[each.catalog, each.package].append(each)
-    packages = defaultdict(list)
-    for (catalog, name), entries in sorted(needed.items()):
-        packages[catalog].append(_package(catalogs[catalog].packages[name], entries))
-    return packages
-
-
 def _for_one_that_stays(
     catalogs: Catalogs, operator: Operator, csv: str, warn: Callable[[str], None]
 ) -> list[Entry]:
@@ -116,7 +105,7 @@ def _offered(catalogs: Catalogs, operator: Operator) -> list[Entry]:
     ]
 
 
-def _package(package: Package, needed: list[Entry]) -> Json:
+def package_with(package: Package, needed: list[Entry]) -> Json:
     channels = []
     for name, channel in package.channels.items():
         if in_channel := [each for each in needed if each.channel == name]:

@@ -51,6 +51,7 @@ def absent_after_old_values(old: Rendered, new: Rendered, catalogs: Catalogs) ->
     done = {(each.namespace, each.name) for each in old.absent}
     starts = starts_between(catalogs, old, old) if new.absent else {}
     for name, pins in _absent_pins(new).items():
+        pins = [each._replace(name="") for each in pins]  # as in every dry run with no cluster
         snapshot, assumed = (starts[name].snapshot, starts[name].assumed) if name in starts else (EMPTY, ())
         namespace = Namespace(with_each_subscription(snapshot, _marked_if_generated))
         describe = partial(_entry, catalogs, namespace, assumed)

@@ -6,7 +6,8 @@ from operators_installer.cli import options
 def add_to(commands: options.Commands) -> None:
     command = commands.add(
         "plan",
-        "say what a sync of values files would do to each operator",
+        "say what a sync would do to each operator",
+        "plan --from-ref main -o markdown",
         "plan -f values.yaml -f production.yaml -n operators",
         "plan -f umbrella/values.yaml --values-key operators-installer -o json",
         "plan -f values.yaml --from old.yaml --catalog redhat-operators=./catalog",
@@ -25,4 +26,9 @@ def add_to(commands: options.Commands) -> None:
         action="store_true",
         help="do not refuse a sync that deletes a Namespace, with all that is in it",
     )
-    options.add_output(command, "json")
+    command.add_argument(
+        "--strict",
+        action="store_true",
+        help="fail on a warning, and on a changed pin whose route is not known",
+    )
+    options.add_output(command, "json", "markdown")

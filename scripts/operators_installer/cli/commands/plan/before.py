@@ -8,6 +8,7 @@ from typing import NamedTuple
 from operators_installer.cli.cluster.owners import Owner, asks_to_be_kept, is_kept, owner_of, place_of
 from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
 from operators_installer.cli.cluster.revisions import Revision
+from operators_installer.cli.values.chart import subscription_name
 from operators_installer.cli.values.chart_checks import is_foreign
 from operators_installer.cli.values.effective import Effective, Key
 from operators_installer.cli.values.scalars import as_text
@@ -71,7 +72,7 @@ def from_live_objects(
     for place, operator in new.operators.items():
         if is_foreign(operator):
             old.operators[place] = operator
-        elif live := subscriptions.get(place):
+        elif live := subscriptions.get((place[0], subscription_name(operator))):
             approval = fields.text(live, "spec", "installPlanApproval")
             old.operators[place] = {**_with_metadata_of(live, operator), "installPlanApproval": approval}
     for place, group in new.groups.items():
@@ -148,11 +149,12 @@ def _namespaces_at_risk(
 ) -> dict[str, bool | None]:
     """A kept Namespace still has the release's marks, long after the values have let go of it."""
     at_risk: dict[str, bool | None] = {}
+    ungrouped = old.grouped_namespaces - new.grouped_namespaces
     for name in sorted(
         {*more, *(place[0] for place in (*old.groups, *new.operators))} - new.namespaces.keys()
     ):
         live = reader.get_if_readable(NAMESPACES, "", name)
-        if live is None and (name, name) in old.groups and (name, name) not in new.groups:
+        if live is None and name in ungrouped:
             at_risk[name] = None
         elif live and owner_of(live) == owner and not is_kept(live):
             at_risk[name] = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from operators_installer.cli.cluster.findings import GUARD_HOLDS_AUTOMATIC
-from operators_installer.cli.cluster.owners import place_of, release_key
+from operators_installer.cli.cluster.owners import operator_of, release_key
 from operators_installer.cli.cluster.reader import Contents
 from operators_installer.cli.commands.plan.changes import REPAIRS
 from operators_installer.cli.commands.plan.remarks import Remark
@@ -35,7 +35,7 @@ def without_freed_guards(
     for namespace, found in contents.items():
         guards = {each.name for each in found.csvs if each.guard and not each.deleting}
         for raw in found.subscriptions:
-            place = place_of(raw)
+            place = operator_of(raw)
             if place not in automatic or names.guard_name(place[1]) not in guards:
                 continue
             # Under Helm the chart's `lookup` finds the guard.

@@ -18,13 +18,13 @@ def namespace_changes(before: Before, new: Effective, allow_deletion: bool) -> I
     residents = defaultdict(list)
     for each in {**before.values.operators, **new.operators}:
         residents[each[0]].append(each)
-    was_kept = before.values.namespaces
+    was_kept, had_a_group = before.values.namespaces, before.values.grouped_namespaces
 
     def about(name: str) -> Remark:
         return Remark(residents[name], Subject("Namespace", "", name))
 
     for name, is_kept in new.namespaces.items():
-        if name not in was_kept and (name, name) in before.values.groups:  # a new group is a change already
+        if name not in was_kept and name in had_a_group:  # a new group is a change already
             yield about(name)._replace(change=f"render Namespace {name}")
         elif was_kept.get(name, is_kept) != is_kept:
             yield about(name)._replace(change=f"{'keep' if is_kept else 'stop keeping'} Namespace {name}")

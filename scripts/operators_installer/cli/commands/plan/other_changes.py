@@ -34,6 +34,11 @@ def other_changes(before: Before, new: Effective) -> Iterator[Remark]:
     yield from _of_operators(old, new)
     yield from _of_groups(old, new, before.deleted_groups)
     yield from _of_catalogs(old, new, before.deleted_catalogs)
+    yield from setting_changes(old, new)
+
+
+def setting_changes(old: Effective, new: Effective) -> Iterator[Remark]:
+    """Of one release."""
     for key, change in _differences({**DEFAULTS, **old.release}, {**DEFAULTS, **new.release}):
         warning = (
             f"`{key}` decides what runs with the Jobs' rights, or where. They may approve any InstallPlan "
@@ -74,13 +79,16 @@ def _of_groups(old: Effective, new: Effective, deleted: Collection[Key]) -> Iter
             yield remark._replace(change=f"let go of OperatorGroup {name}, which stays")
         elif after is None:
             warning = f"Unless another OperatorGroup takes its place, every operator in {namespace} fails."
-            yield remark._replace(change=f"delete OperatorGroup {name}", warning=warning)
+            is_replaced = namespace in new.grouped_namespaces
+            yield remark._replace(
+                change=f"delete OperatorGroup {name}", warning="" if is_replaced else warning
+            )
         elif before is None:
             # An operator's verdict knows whether the group is there already.
             if not any(each in new.operators for each in remark.operators):
                 yield remark._replace(change=f"create OperatorGroup {name}")
         else:
-            for key, change in _differences(before, after, ("name", *_OF_THE_NAMESPACE)):
+            for key, change in _differences(before, after, ("name", "namespace", *_OF_THE_NAMESPACE)):
                 told = (
                     f"change OperatorGroup {name}"
                     if key in GROUP_SPEC_KEYS

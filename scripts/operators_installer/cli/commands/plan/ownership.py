@@ -44,17 +44,18 @@ def find_owner(
 ) -> Ownership:
     """Unless the user has named the release, what the values list tells."""
     namespace, name = target
-    listed = {(each.namespace, each.name) for each in rendered.subscriptions if not each.foreign}
+    listed = {(each.namespace, each.subscription_name) for each in rendered.subscriptions if not each.foreign}
     subscriptions = [raw for each in contents.values() for raw in each.subscriptions]
     groups = [raw for each in contents.values() for raw in each.groups]
     elsewhere = sorted({namespace, *rendered.groups} - contents.keys())
     subscriptions = reader.in_all_or_these(SUBSCRIPTIONS, elsewhere, subscriptions)
     groups = reader.in_all_or_these(GROUPS, elsewhere, groups)
+    wanted_groups = {(each.namespace, each.name) for each in rendered.groups.values()}
     claimed = {
         *(owner_of(raw) for raw in subscriptions if place_of(raw) in listed),
-        *(owner_of(raw) for raw in groups if place_of(raw) in {(each, each) for each in rendered.groups}),
+        *(owner_of(raw) for raw in groups if place_of(raw) in wanted_groups),
     }
-    absent = {(each.namespace, each.name) for each in rendered.absent}
+    absent = {(each.namespace, each.subscription_name) for each in rendered.absent}
     claimed = claimed or {owner_of(raw) for raw in subscriptions if place_of(raw) in absent}
     owned = _by_owner([*subscriptions, *groups])
     at_home = {each for each in owned if each.namespace == namespace}

@@ -60,16 +60,16 @@ def project(
 
     edits, mended = {}, []
     for each in wanted:
-        name = each.name
+        package, name = each.name, each.subscription_name
         if each.foreign:
-            edits[name] = _foreign_edit(present.get(name), each)
+            edits[package] = _foreign_edit(present.get(package), each)
         elif name in subscriptions:
-            edits[name], subscriptions[name] = _edited(
-                raws[name], present[name], each, releases.of(raws[name])
+            edits[package], subscriptions[name] = _edited(
+                raws[name], present[package], each, releases.of(raws[name])
             )
-            mended += [present[name].subscription] if edits[name].fields - {"config"} else []
+            mended += [present[package].subscription] if edits[package].fields - {"config"} else []
         else:
-            edits[name] = Edit(True, ["create the Subscription"])
+            edits[package] = Edit(True, ["create the Subscription"])
             subscriptions[name] = subscription_with(wanted_settings(each), name, each.namespace)._replace(
                 spec_changed=SYNC_TIME, last_updated=SYNC_TIME, conditions=shared_conditions
             )

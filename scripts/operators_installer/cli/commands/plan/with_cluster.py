@@ -9,7 +9,7 @@ from functools import cache, partial
 from operators_installer.cli.catalog.packages import Catalogs
 from operators_installer.cli.cluster import unapplied
 from operators_installer.cli.cluster.catalogs import PackageManifests, catalogs_with, priorities_of
-from operators_installer.cli.cluster.owners import is_kept, place_of, release_key
+from operators_installer.cli.cluster.owners import is_kept, operator_of, place_of, release_key
 from operators_installer.cli.cluster.reader import CATALOG_SOURCES, NAMESPACES, Contents, Reader
 from operators_installer.cli.cluster.releases import HOW_TO_READ, Releases, read_releases
 from operators_installer.cli.commands.plan import judge
@@ -59,21 +59,25 @@ def make_plan(
     contents = {namespace: reader.contents(namespace) for namespace in namespaces}
     contents, of_guards = without_freed_guards(contents, new)
     ownership = find_owner(reader, rendered, contents, target, warn)
-    live = [raw for each in contents.values() for raw in each.subscriptions if place_of(raw) in new.operators]
+    listed_names = {(each.namespace, each.subscription_name) for each in rendered.subscriptions}
+    live = [raw for each in contents.values() for raw in each.subscriptions if place_of(raw) in listed_names]
     releases = _releases(reader, target, [*live, *ownership.objects])
     removals, contents = absent_in_a_cluster(rendered, contents, set(map(place_of, ownership.objects)))
     uninstalled = {(each.namespace, each.installed) for each in removals.values() if each.action == "remove"}
     removed = []
     for raw in ownership.dropped:
-        subscription = parse.subscription(raw)
+        subscription, place = parse.subscription(raw), operator_of(raw)
         if leftover := unapplied.left_behind(subscription, releases.of(raw)):
             warn(leftover)
         elif is_kept(raw):
-            removals[place_of(raw)] = letting_go(*place_of(raw), subscription.installed_csv)
+            removals[place] = letting_go(*place, subscription.installed_csv)
         else:
-            removals[place_of(raw)] = removal(*place_of(raw), subscription.installed_csv)
+            removals[place] = removal(*place, subscription.installed_csv)
             removed.append(subscription)
     remarks = [*ownership.remarks, *of_guards]
+    # The operator stays, under another `subscriptionName`, or as a child.
+    for place in sorted(removals.keys() & new.operators.keys()):
+        remarks += [Remark([place], change=each) for each in removals.pop(place).changes]
     for each in rendered.absent:
         if each.namespace not in new.namespaces and reader.lacks(NAMESPACES, "", each.namespace):
             warning = "Its namespace does not exist, so the remover cannot be set up. Take the entry out."
@@ -113,7 +117,10 @@ def make_plan(
         for namespace, projection in projections.items()
         for verdict in preview.verdicts(namespace, projection)
     }
-    remarks += [*preview.remarks, *harm_to_bystanders(reader, before, {*verdicts, *removals})]
+    remarks += [
+        *preview.remarks,
+        *harm_to_bystanders(reader, before, new, {*verdicts, *removals, *listed_names}),
+    ]
     listed = [verdicts[each.namespace, each.name] for each in rendered.subscriptions]
     return Draft([*listed, *removals.values()], before, [*remarks, *needed_again(rendered, listed)])
 
@@ -126,7 +133,9 @@ def _releases(reader: Reader, target: Target, objects: list[Json]) -> Releases:
 def _without(contents: Contents, removed: list[Subscription]) -> Contents:
     """A guard goes with its Subscription."""
     gone = {(each.namespace, each.name) for each in removed} & set(map(place_of, contents.subscriptions))
-    guards = {names.guard_name(name) for _, name in gone}
+    guards = {
+        names.guard_name(operator_of(raw)[1]) for raw in contents.subscriptions if place_of(raw) in gone
+    }
     return contents._replace(
         subscriptions=[raw for raw in contents.subscriptions if place_of(raw) not in gone],
         csvs=[each for each in contents.csvs if each.name not in guards],
@@ -162,7 +171,7 @@ class _Preview:
             {**(priorities_of(reader) if len(given) > 1 else {}), **rendered.priorities}
         )
         self.remarks: list[Remark] = []  # `verdicts` adds to them
-        self._created = {group.name for group in rendered.groups.values() if group.creates_namespace}
+        self._created = {group.namespace for group in rendered.groups.values() if group.creates_namespace}
         self._own_sources, self._pending = rendered.catalogs, pending_catalogs(reader, rendered)
         self._deleted_sources = {(name, namespace) for namespace, name in before.deleted_catalogs}
         unseen = (

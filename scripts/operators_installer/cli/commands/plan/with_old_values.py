@@ -60,7 +60,8 @@ def _along_with_others(
     edit: Edit, wanted: WantedSubscription, old: Rendered, new: Rendered, before: Before
 ) -> Edit:
     old_group, group = old.groups.get(wanted.namespace), new.groups.get(wanted.namespace)
-    of_group = changes.describe_group_change(group, old_group.spec if old_group else None) if group else ""
+    old_spec = old_group.spec if old_group and group and old_group.name == group.name else None
+    of_group = changes.describe_group_change(group, old_spec) if group else ""
     name, namespace = source = wanted.spec["source"], wanted.spec["sourceNamespace"]
     catalog = new.catalogs.get(source)
     of_catalog = changes.describe_catalog_change(name, catalog, old.catalogs.get(source)) if catalog else ""
@@ -71,7 +72,7 @@ def _after_deletions(start: Start, namespace: str, before: Before, has_group: bo
     snapshot = without_catalog_sources(
         start.snapshot, lambda each: (each.source_namespace, each.source) in before.deleted_catalogs
     )
-    loses_its_group = (namespace, namespace) in before.deleted_groups and not has_group
+    loses_its_group = not has_group and any(home == namespace for home, _ in before.deleted_groups)
     return start._replace(snapshot=snapshot._replace(groups=()) if loses_its_group else snapshot)
 
 

@@ -6,14 +6,20 @@ from operators_installer.cli import options
 def add_to(commands: options.Commands) -> None:
     command = commands.add(
         "update",
-        "raise the pins in values files to the newest versions that one sync can reach",
-        "update -f values.yaml --catalog community=./catalog",
+        "raise the pins to the newest versions that one sync can reach",
+        "update --cluster dev",
+        "update --cluster dev cert-manager=1.16.5",
         "update -f values.yaml --catalog community=./catalog --level minor --dry-run cert-manager",
     )
     add = command.add_argument
-    add("names", nargs="*", metavar="NAME", help="raise only these packages, and what they require")
+    add(
+        "names",
+        nargs="*",
+        metavar="NAME[=VERSION]",
+        help="raise only these packages and what they require, or set them",
+    )
     options.add_values_options(command)
-    options.add_catalog(command, required=True)
+    options.add_catalog(command)
     add(
         "--level",
         choices=("patch", "minor", "major"),

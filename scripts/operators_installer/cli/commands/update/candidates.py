@@ -50,13 +50,19 @@ def newer_than(package: Package, pinned: Entry, channel: str, limits: Limits) ->
     return sorted(candidates, key=lambda each: each.entry.age, reverse=True)
 
 
-def _candidate(package: Package, entries: list[Entry], pinned: Entry, home: str, limits: Limits) -> Candidate:
+def best_channel_first(package: Package, entries: list[Entry], home: str) -> list[Entry]:
+    """One bundle's entries, for a Subscription on the channel `home`."""
+
     def preference(entry: Entry) -> tuple[bool, ...]:
         channel = package.channels[entry.channel]
         is_alike = re.sub(r"\d+", "0", channel.name) == re.sub(r"\d+", "0", home)
         return channel.name != home, bool(channel.deprecation), not is_alike, channel.head.name != entry.name
 
-    entries = sorted(entries, key=preference)
+    return sorted(entries, key=preference)
+
+
+def _candidate(package: Package, entries: list[Entry], pinned: Entry, home: str, limits: Limits) -> Candidate:
+    entries = best_channel_first(package, entries, home)
     at_home = [each for each in entries if each.channel == home]
     settled = [each for each in entries if _previews(each.channel) <= _previews(home)]
     usable = at_home if limits.channel else settled

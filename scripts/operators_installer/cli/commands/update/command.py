@@ -1,41 +1,71 @@
-"""`update`: raises the pins in values files to what one sync can reach."""
+"""`update`: raises the pins in values files to what one sync can reach, or sets them."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from functools import cache
 
-from operators_installer.cli.catalog.loading import load_catalogs
-from operators_installer.cli.commands.update.output import update_json, update_markdown, update_text
-from operators_installer.cli.commands.update.proposals import propose, select
+from operators_installer.cli import terminal
+from operators_installer.cli.catalog.packages import Catalogs
+from operators_installer.cli.commands.update.applying import apply
+from operators_installer.cli.commands.update.chosen_pins import target_at, update_to
+from operators_installer.cli.commands.update.names import check_names, named
+from operators_installer.cli.commands.update.output import Updates
+from operators_installer.cli.commands.update.proposals import PinUpdate, operators_of, propose
 from operators_installer.cli.errors import CliError
-from operators_installer.cli.terminal import print_result, warn
-from operators_installer.cli.values import chart
-from operators_installer.cli.values.edits import Editor
-from operators_installer.cli.values.files import merged, read_file, values_under
+from operators_installer.cli.repository.catalogs import ClusterCatalogs
+from operators_installer.cli.repository.clusters import Cluster
+from operators_installer.cli.repository.editor import Editor
+from operators_installer.cli.repository.omissions import Omissions
+from operators_installer.cli.repository.reading import read_repository
 from operators_installer.cli.values.ignored import warn_of_ignored_operators
-from operators_installer.cli.values.saving import save
 
 
 def run(arguments: Namespace) -> int:
-    if "-" in arguments.values and not arguments.dry_run:
+    if "-" in (arguments.values or ()) and not arguments.dry_run:
         raise CliError("standard input cannot be edited. Give -f a file, or add --dry-run.")
-    files = [read_file(path, arguments.helm_version, warn) for path in arguments.values]
-    values = values_under(merged(files), arguments.values_key, warn)
-    rendered = chart.render(values, arguments.namespace or "default")
-    warn_of_ignored_operators(files, arguments.values_key, values, rendered, warn)
-    named = select(rendered, arguments.names, warn)
-    catalogs = load_catalogs(arguments.catalog, [each.name for each in rendered.subscriptions])
+    versions = dict(each.partition("=")[::2] for each in arguments.names)
+    is_choice = any("=" in each for each in arguments.names)
+    if is_choice and not all(versions.values()):
+        raise CliError("give each name a version, as NAME=VERSION, or none of them.")
+    warn = cache(terminal.warn)
+    repository = read_repository(arguments, arguments.values, warn)
+    clusters = repository.chosen(arguments.cluster)
+    for release in (each for cluster in clusters for each in cluster.usable):
+        warn_of_ignored_operators(release.layers, release.values, release.rendered, warn)
+    omissions = Omissions(clusters)
+    try:
+        check_names(clusters, versions, warn)
+    except CliError:
+        omissions.report()  # it may be in one of these
+        raise
 
-    editor = Editor(files, arguments.values_key, values)
-    updates = propose(rendered, editor, catalogs, named, arguments.level, warn)
-    if not updates and any(each.is_pinned for each in named):
-        raise CliError("no pin could be looked up. NAME in --catalog NAME=SOURCE is the operators' `source`.")
-    changes = {(each.entry, change.key): change.new for each in updates for change in each.changes}
-    edited = editor.edited(changes)
-    if not arguments.dry_run:
-        save([(file, text) for file, text in zip(files, edited) if text != file.text])
+    editor, updates = Editor(repository, clusters), Updates()
+    with ClusterCatalogs(arguments, warn) as store:
+        for cluster in clusters:
+            operators = named(cluster.rendered.subscriptions, versions)
+            if not operators and cluster.name:
+                continue
+            if is_choice:
+                updates[cluster] = list(_chosen(cluster, versions, store.required(cluster), editor))
+                continue
+            with omissions.on_error_in(cluster):
+                found = propose(cluster, editor, store.required(cluster), operators, arguments.level, warn)
+                if not found and any(each.is_pinned for each in operators):
+                    raise CliError(
+                        "no pin could be looked up. NAME in --catalog NAME=SOURCE is the operators' `source`."
+                    )
+                updates[cluster] = found
+        return apply(updates, editor, omissions, arguments, store if is_choice else None)
 
-    is_markdown = arguments.output == "markdown"
-    text = update_markdown(updates) if is_markdown else update_text(updates, arguments.dry_run)
-    print_result(arguments.output, update_json(updates), text)
-    return 0
+
+def _chosen(
+    cluster: Cluster, versions: Mapping[str, str], catalogs: Catalogs, editor: Editor
+) -> Iterator[PinUpdate]:
+    operators = operators_of(cluster)
+    for each in (each for each in cluster.rendered.subscriptions if each.is_pinned):
+        for version in [version for name, version in versions.items() if named([each], [name])][-1:]:
+            yield update_to(
+                target_at(version, each, catalogs), each, operators[each.namespace, each.name], editor
+            )

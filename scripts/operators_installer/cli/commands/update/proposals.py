@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from difflib import get_close_matches
 from shlex import quote
 from typing import NamedTuple
 
@@ -15,23 +14,26 @@ from operators_installer.cli.dry_run.installed import csv_named
 from operators_installer.cli.dry_run.old_values import starts_between
 from operators_installer.cli.dry_run.routes import Route
 from operators_installer.cli.dry_run.start import Start, split
-from operators_installer.cli.errors import CliError
+from operators_installer.cli.repository.clusters import Cluster
+from operators_installer.cli.repository.editor import Editor, Operator
 from operators_installer.cli.values.chart import Rendered, WantedSubscription
-from operators_installer.cli.values.edits import Editor, EntryKey
+from operators_installer.cli.values.effective import Key
 from operators_installer.olm.model import Pin
+
+_OF_THE_OWNER = "Only the Subscription's owner can change that."
 
 
 class Change(NamedTuple):
     key: str
     old: str
     new: str
-    file: str
+    file: str = ""  # known once all the changes are
 
 
 class PinUpdate(NamedTuple):
     namespace: str
     name: str
-    entry: EntryKey
+    operator: Operator
     pinned: str
     target: str  # the same as `pinned`, if it stays
     changes: list[Change]
@@ -42,7 +44,7 @@ class PinUpdate(NamedTuple):
 
 
 def propose(
-    rendered: Rendered,
+    cluster: Cluster,
     editor: Editor,
     catalogs: Catalogs,
     named: Sequence[WantedSubscription],
@@ -50,8 +52,7 @@ def propose(
     warn: Callable[[str], None],
 ) -> list[PinUpdate]:
     """In the order of the values."""
-    updates = {}
-    keys = {(each.namespace, each.name): each.entry for each in rendered.subscriptions}
+    updates, rendered, keys = {}, cluster.rendered, operators_of(cluster)
     places = {(each.namespace, each.name) for each in named}
     for namespace, start in starts_between(catalogs, rendered, rendered).items():
         pinned, limits = {}, {}
@@ -66,46 +67,46 @@ def propose(
         wanted = {each for each in pinned if (namespace, each) in places}
         for search, choice in _searches(start, pinned, limits, wanted, level) if wanted else ():
             for name in {*(wanted & search.pinned.keys()), *choice}:
-                entry, old, new = keys[namespace, name], search.pinned[name], choice.get(name)
+                operator, old, new = keys[namespace, name], search.pinned[name], choice.get(name)
                 route = search.routes(choice).get(name)
                 updates[namespace, name] = PinUpdate(
                     namespace,
                     name,
-                    entry,
+                    operator,
                     old.entry.name,
                     (new or old.entry).name,
-                    _changes(editor, entry, old, new) if new else [],
+                    _changes(editor, operator, old, new) if new else [],
                     route if new else None,
                     _required_by(choice, old.entry, new) if new else [],
                     search.left_out(choice, name) if name in wanted else [],
-                    [*_warnings(old, new, route), *_assumptions(editor, entry, old, new)],
+                    [*_warnings(old, new, route), *_assumptions(editor, operator, old, new)],
                 )
     ordered = [updates[each] for each in keys if each in updates]
     _warn_of_children(rendered, ordered)
     return ordered
 
 
-def select(rendered: Rendered, names: Sequence[str], warn: Callable[[str], None]) -> list[WantedSubscription]:
-    """A name is a package, NAMESPACE/PACKAGE, or a key of the map `operators`. None at all means everyone."""
-
-    def spellings(each: WantedSubscription) -> tuple[EntryKey, ...]:
-        return each.name, f"{each.namespace}/{each.name}", each.entry
-
-    everyone = rendered.subscriptions
-    for name in names:
-        found = [each for each in everyone if name in spellings(each)]
-        if not found and any(name in spellings(each) for each in rendered.absent):
-            warn(f"{name} is absent, so it has no pin to raise.")
-        elif not found:
-            known = list(dict.fromkeys(each.name for each in everyone))
-            nearest = get_close_matches(name, known, n=1)
-            fix = (
-                f"Did you mean {nearest[0]}?" if nearest else f"They have: {', '.join(known[:20]) or 'none'}."
+def newest_in_reach(rendered: Rendered, catalogs: Catalogs) -> dict[Key, Entry]:
+    """What `--level major` would give each pin whose catalog is there, if all could be edited."""
+    newest = {}
+    for namespace, start in starts_between(catalogs, rendered, rendered).items():
+        pins = [each for each in start.snapshot.pins if each.manual]
+        limits = {each.subscription: Limits(channel=_OF_THE_OWNER if each.foreign else "") for each in pins}
+        found = {each.subscription: _pinned(each, catalogs, limits[each.subscription]) for each in pins}
+        pinned = {name: each for name, each in found.items() if isinstance(each, Pinned)}
+        for search, choice in _searches(start, pinned, limits, set(pinned), "major") if pinned else ():
+            newest.update(
+                {(namespace, name): choice.get(name, each.entry) for name, each in search.pinned.items()}
             )
-            raise CliError(f"the values have no operator {name}. {fix}")
-        elif not any(each.is_pinned for each in found):
-            warn(f"{name} is Automatic, so it has no pin to raise.")
-    return [each for each in everyone if not names or set(names) & set(spellings(each))]
+    return newest
+
+
+def operators_of(cluster: Cluster) -> dict[Key, Operator]:
+    places = ((each.namespace, each.name, each.entry) for each in cluster.rendered.subscriptions)
+    return {
+        (namespace, name): Operator(cluster.owners[namespace, name], entry)
+        for namespace, name, entry in places
+    }
 
 
 def _searches(
@@ -158,13 +159,13 @@ def _warn_of_children(rendered: Rendered, updates: list[PinUpdate]) -> None:
             parent.warnings.append(advice)
 
 
-def _limits(editor: Editor, entry: EntryKey) -> Limits:
-    pin = editor.obstacle(entry, "csv")
-    if editor.value(entry, "version"):
-        pin = pin or editor.obstacle(entry, "version")
-    if editor.value(entry, "createSubscription") is False:
-        return Limits(pin, "Only the Subscription's owner can change that.")
-    return Limits(pin, editor.obstacle(entry, "channel") if editor.value(entry, "channel") else "")
+def _limits(editor: Editor, operator: Operator) -> Limits:
+    pin = editor.obstacle(operator, "csv")
+    if editor.value(operator, "version"):
+        pin = pin or editor.obstacle(operator, "version")
+    if editor.value(operator, "createSubscription") is False:
+        return Limits(pin, _OF_THE_OWNER)
+    return Limits(pin, editor.obstacle(operator, "channel") if editor.value(operator, "channel") else "")
 
 
 def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
@@ -187,17 +188,16 @@ def _pinned(pin: Pin, catalogs: Catalogs, limits: Limits) -> Pinned | str:
     return Pinned(package, entry, channel, newer_than(package, entry, channel, limits))
 
 
-def _changes(editor: Editor, entry: EntryKey, old: Pinned, new: Entry) -> list[Change]:
-    version = str(editor.value(entry, "version") or "")
+def _changes(editor: Editor, operator: Operator, old: Pinned, new: Entry) -> list[Change]:
+    version = str(editor.value(operator, "version") or "")
     # A child's `channel` is only a hint, so it need not be there, nor be ours to change.
-    sets_channel = editor.value(entry, "channel") and not editor.obstacle(entry, "channel")
+    sets_channel = editor.value(operator, "channel") and not editor.obstacle(operator, "channel")
     values = {
         "csv": (old.entry.name, new.name),
         "channel": (old.channel, old.channel_for(new) if sets_channel else old.channel),
         "version": (version, version and ("v" if version.startswith("v") else "") + new.version),
     }
-    keys = [key for key, (before, after) in values.items() if before != after]
-    return [Change(key, *values[key], editor.file_for(entry, keys)) for key in keys]
+    return [Change(key, before, after) for key, (before, after) in values.items() if before != after]
 
 
 def _required_by(choice: Choice, old: Entry, new: Entry) -> list[str]:
@@ -208,10 +208,10 @@ def _required_by(choice: Choice, old: Entry, new: Entry) -> list[str]:
     ]
 
 
-def _assumptions(editor: Editor, entry: EntryKey, old: Pinned, new: Entry | None) -> Iterator[str]:
-    if new and editor.value(entry, "createSubscription") is False and old.channel_for(new) != old.channel:
+def _assumptions(editor: Editor, operator: Operator, old: Pinned, new: Entry | None) -> Iterator[str]:
+    if new and editor.value(operator, "createSubscription") is False and old.channel_for(new) != old.channel:
         yield f"Its owner is taken to move its Subscription to channel {new.channel}."
-    elif new and old.channel and not editor.value(entry, "channel"):
+    elif new and old.channel and not editor.value(operator, "channel"):
         yield f"Its Subscription is taken to be on channel {old.channel}. Set `channel` if it is on another."
 
 

@@ -21,5 +21,6 @@ def add_to(commands: options.Commands) -> None:
         metavar="FILE",
         help="take the pin of these values for what is installed; repeatable",
     )
+    installed.add_argument("--cluster", metavar="NAME", help="take the pin and the catalogs of this cluster")
     options.add_reading_options(command)
     options.add_output(command, "json")

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from operators_installer.cli.catalog.entries import Entry
-from operators_installer.cli.catalog.loading import load_catalogs
 from operators_installer.cli.catalog.packages import Catalogs
+from operators_installer.cli.catalog.sources import AUTO
 from operators_installer.cli.cluster.access import open_cluster
 from operators_installer.cli.cluster.catalogs import in_any_catalog
 from operators_installer.cli.cluster.reader import Reader
@@ -17,31 +17,49 @@ from operators_installer.cli.commands.versions.rows import rows_of_manifest, row
 from operators_installer.cli.dry_run.installed import csv_named, entry_of
 from operators_installer.cli.dry_run.old_values import pins_of
 from operators_installer.cli.errors import CliError
+from operators_installer.cli.repository.catalogs import ClusterCatalogs
+from operators_installer.cli.repository.clusters import Cluster
+from operators_installer.cli.repository.reading import read_repository
 from operators_installer.cli.terminal import print_result, warn
-from operators_installer.cli.values import chart
-from operators_installer.cli.values.files import read_chart_values
+from operators_installer.cli.values.chart import Rendered
 from operators_installer.decision.namespace import Namespace as OlmNamespace
 from operators_installer.kube.resources import Json
 
 
 def run(arguments: Namespace) -> int:
     name = arguments.package
-    catalogs = load_catalogs(arguments.catalog, [name])
+    values = _values(arguments)
+    with ClusterCatalogs(arguments, warn) as store:
+        catalogs = store.load(store.sources(values), [name])
     if catalogs:
         if not catalogs.offering(name):
             known = (package for each in catalogs.values() for package in each.package_names)
             raise _no_such_package(name, f"catalog {' or '.join(catalogs)}", known)
-        installed = _installed(arguments, catalogs, None)
+        installed = _installed(arguments, values.rendered, catalogs, None)
         rows = [row for each in catalogs.offering(name) for row in rows_of_package(each, installed)]
     else:
         cluster = open_cluster(arguments)
-        manifests, installed = _manifests(name, *cluster), _installed(arguments, catalogs, cluster)
+        manifests, installed = (
+            _manifests(name, *cluster),
+            _installed(arguments, values.rendered, catalogs, cluster),
+        )
         rows = [row for each in manifests for row in rows_of_manifest(each, installed)]
     csv = installed.name if installed else ""
     # Only JSON spells out every route, which takes the square of a chain's length.
     as_json = versions_json(name, csv, rows) if arguments.output == "json" else {}
     print_result(arguments.output, as_json, versions_text(csv, rows))
     return 0
+
+
+def _values(arguments: Namespace) -> Cluster:
+    """Those of --from, or the repository's where they tell the catalogs. Otherwise none."""
+    if not (arguments.old_values or arguments.cluster or AUTO in (arguments.catalog or ())):
+        return Cluster("")
+    clusters = read_repository(arguments, arguments.old_values, warn).chosen(
+        arguments.cluster and [arguments.cluster]
+    )
+    having = (each for each in clusters if any(name == arguments.package for _, name in each.owners))
+    return next(having, clusters[0])
 
 
 def _manifests(name: str, reader: Reader, namespace: str) -> list[Json]:
@@ -58,14 +76,16 @@ def _no_such_package(name: str, where: str, known: Iterable[str]) -> CliError:
     return CliError(f"there is no package {name} in {where}. {fix}")
 
 
-def _installed(arguments: Namespace, catalogs: Catalogs, cluster: tuple[Reader, str] | None) -> Entry | None:
+def _installed(
+    arguments: Namespace, values: Rendered, catalogs: Catalogs, cluster: tuple[Reader, str] | None
+) -> Entry | None:
     if arguments.installed:
         entry = csv_named(catalogs, arguments.package, arguments.installed)
         if not entry.version:
             raise CliError(f"--installed {entry.name}: give a CSV's whole name, which this command lists.")
         return entry
-    if arguments.old_values:
-        return _pinned(arguments, catalogs)
+    if arguments.old_values or arguments.cluster:
+        return _pinned(arguments, values, catalogs)
     try:
         reader, namespace = cluster or open_cluster(arguments)
         contents = OlmNamespace(reader.contents(namespace).snapshot())
@@ -76,11 +96,11 @@ def _installed(arguments: Namespace, catalogs: Catalogs, cluster: tuple[Reader, 
     return next((entry_of(catalogs, contents, each) for each in csvs), None)
 
 
-def _pinned(arguments: Namespace, catalogs: Catalogs) -> Entry | None:
-    name, values = arguments.package, read_chart_values(arguments.old_values, arguments, warn)
+def _pinned(arguments: Namespace, values: Rendered, catalogs: Catalogs) -> Entry | None:
+    name = arguments.package
     pins = {
         namespace: pin
-        for namespace, found in pins_of(chart.render(values, arguments.namespace or "default")).items()
+        for namespace, found in pins_of(values).items()
         for pin in found
         if pin.subscription == name and pin.manual
     }

@@ -1,0 +1,3 @@
+# What only dev gets. `update --cluster dev` adds its pins here.
+commonLabels:
+  stage: dev

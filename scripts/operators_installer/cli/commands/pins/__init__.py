@@ -1,0 +1,1 @@
+"""The pins of every release, side by side."""

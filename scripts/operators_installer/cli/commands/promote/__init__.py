@@ -1,0 +1,1 @@
+"""One cluster's pins for another."""

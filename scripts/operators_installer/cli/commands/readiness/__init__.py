@@ -1,0 +1,1 @@
+"""Whether the pins work on a later OpenShift."""

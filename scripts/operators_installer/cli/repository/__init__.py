@@ -1,0 +1,1 @@
+"""The releases of this chart in a team's repository, by cluster."""
