@@ -16,12 +16,12 @@ def exit_codes(site):
 
 def assert_no_hook_is_left(site):
     kinds = "Job", "Pod", "ServiceAccount", "Role", "RoleBinding", "ConfigMap"
-    wait_until(lambda: not any(site.list(kind, labels=OURS) for kind in kinds), "the hooks to be deleted")
+    wait_until(lambda: not _hooks(site, kinds), "the hooks to be deleted")
 
 
 def assert_only_the_job_outlives_a_failure(site, role):
     kinds = "ServiceAccount", "Role", "RoleBinding", "ConfigMap"
-    wait_until(lambda: not any(site.list(kind, labels=OURS) for kind in kinds), "the permissions to go")
+    wait_until(lambda: not _hooks(site, kinds), "the permissions to go")
     pods = site.list("Pod", labels=f"app.kubernetes.io/component={role}")
     assert any(site.api.logs(pod["metadata"]["name"], site.namespace) for pod in pods)
 
@@ -40,3 +40,9 @@ def assert_second_sync_changes_nothing(site, app, hooks):
     assert state() == before
     # A hook runs in every sync, and an ordinary Job only once.
     assert exit_codes(site) == {role: earlier + [0] * hooks for role, earlier in codes.items()}
+
+
+def _hooks(site, kinds):
+    """The list of runs is an ordinary resource, and stays."""
+    names = (each["metadata"]["name"] for kind in kinds for each in site.list(kind, labels=OURS))
+    return [each for each in names if not each.startswith("operators-installer-runs-")]

@@ -49,9 +49,9 @@ def test_they_are_exported_taken_over_moved_renamed_and_removed(bare_site, relea
         each["metadata"]["uid"] for kind in ("Subscription", "OperatorGroup") for each in site.list(kind)
     ]
     assert (site.condition("old-name")["status"], site.guard_range("demo")) == ("True", "<=1.1.0")
-    assert (
-        run("status", "--check")[0] == run("plan", "-f", release.values_file([operator], **exported))[0] == 0
-    )
+    for command in ("status", "--check"), ("plan", "-f", release.values_file([operator], **exported)):
+        code, text = run(*command)
+        assert code == 0, text
 
     sync("downgrade", csv="demo.v1.0.0", allowDowngrade=True)
     site.assert_running("demo.v1.0.0")

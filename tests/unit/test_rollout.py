@@ -7,6 +7,7 @@ import pytest
 from operators_installer.decision.assess.state import assess
 from operators_installer.olm.config import digests
 from operators_installer.olm.deployments import deployment
+from operators_installer.olm.parse import group
 from tests.unit.objects import csv, pin, plan, snapshot, subscription
 
 MODE = {"name": "MODE", "value": "good"}
@@ -168,3 +169,22 @@ def test_what_olm_quotes_of_a_config_is_hidden(quoted):
     message = state_of({"env": [{"name": "SECRET", "value": 'pass"word'}]}, pinned=failed).message
     assert "(hidden): is wrong" in message
     assert "word" not in message
+
+
+@pytest.mark.parametrize(
+    ("watched", "wanted", "reason"),
+    [
+        ("a,b", ("b", "a"), "Installed"),
+        ("", (), "Installed"),
+        ("a,b", ("a",), "PinChanged"),
+        ("", ("a",), "PinChanged"),
+    ],
+)
+def test_an_operator_that_watches_other_namespaces_than_the_values_say_is_no_success(watched, wanted, reason):
+    pinned = csv("demo", "1.1.0")
+    pinned["metadata"].setdefault("annotations", {})["olm.targetNamespaces"] = watched
+    live = group(
+        {"metadata": {"name": "group"}, "spec": {"targetNamespaces": list(filter(None, watched.split(",")))}}
+    )
+    namespace = snapshot([subscription("demo", "1.1.0", "1.1.0")], (), [pinned])._replace(groups=(live,))
+    assert assess(namespace, pin("1.1.0", targets=wanted)).reason == reason

@@ -120,6 +120,7 @@ class Subscription(NamedTuple):
         }
         return Pin(
             subscription=self.key,
+            name=self.name if names.PACKAGE in self.annotations else "",
             csv=foreign_pin or self.starting_csv,
             manual=self.manual or bool(foreign_pin),
             foreign=bool(foreign_pin),
@@ -162,6 +163,7 @@ class Csv(NamedTuple):
     hidden: bool = False  # from the resolver, by a handover. The other fields are as if it were not.
     namespace: str = ""
     missing_accounts: tuple[str, ...] = ()
+    targets: str | None = None  # the namespaces that OLM has told it to watch, with commas between them
     waits_in_vain: bool = False  # for requirements that no InstallPlan is going to bring
 
     @property

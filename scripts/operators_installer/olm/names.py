@@ -55,6 +55,7 @@ PROPERTIES = "operatorframework.io/properties"
 COPIED_FROM = "olm.copiedFrom"
 OWNER = "olm.owner"
 SPEC_HASH = "olm.deployment-spec-hash"
+TARGETS = "olm.targetNamespaces"
 GENERATED_BY = "olm.generated-by"
 
 

@@ -113,6 +113,7 @@ def csv(raw: Json) -> Csv:
         properties=properties,
         hidden=names.HIDDEN_PROPERTIES in annotations,
         namespace=text(raw, "metadata", "namespace"),
+        targets=annotations.get(names.TARGETS),
         missing_accounts=tuple(
             text(each, "name")
             for each in unmet

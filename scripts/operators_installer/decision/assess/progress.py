@@ -35,6 +35,8 @@ def assess_progress(ours: Operator) -> State:
 def _succeeded_at_pin(ours: Operator) -> State | None:
     csv = ours.installed
     if csv and csv.running and csv.name == ours.pin.csv == ours.subscription.installed_csv:
+        if unapplied := _unapplied_targets(ours, csv):
+            return State(Phase.INSTALLING_PIN, Reason.PIN_CHANGED, f"{csv.name} runs. {unapplied}", csv.name)
         running = State(Phase.RUNNING, Reason.INSTALLED, f"{describe(csv)} is installed and running.")
         return rollout.why_not_running(ours, csv) or running
     return None
@@ -98,7 +100,11 @@ def _not_running(ours: Operator, csv: Csv) -> State:
 
 
 def _unapplied_targets(ours: Operator, csv: Csv) -> str:
-    if csv.reason not in OF_THE_TARGETS or ours.pin.targets is None:
+    """The groups are read only if the CSV gives cause."""
+    if ours.pin.targets is None:
+        return ""
+    watches_others = csv.targets is not None and set(csv.targets.split(",")) != set(ours.pin.targets or [""])
+    if not (watches_others or csv.reason in OF_THE_TARGETS):
         return ""
     groups, namespace = ours.namespace.require_groups(), ours.subscription.namespace
     return differences.of_the_group(groups[0], namespace, ours.pin.targets) if len(groups) == 1 else ""

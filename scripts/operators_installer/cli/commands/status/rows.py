@@ -168,7 +168,9 @@ def _against_the_values(
     # As for the Jobs, the values outrank the Subscription.
     pin = pin_with({**settings_of(raw), **missed}, subscription.key)
     targets = release.newest.targets_in(subscription.namespace) if release else None
-    operator = Operator(view, subscription, pin._replace(targets=targets))
+    operator = Operator(
+        view, subscription, pin._replace(name=subscription.declared_pin().name, targets=targets)
+    )
     row = _row(operator, has_plans, has_csvs)
     reported = "" if release else unapplied.reported_difference(raw, subscription)
     row = _with_missed_values(row, operator, unapplied.explain_missed(operator, missed) or reported)
