@@ -59,7 +59,7 @@ test-catalog: $(VENV) ## Compare predicted routes with real OLM, for the file-ba
 	PYTHONPATH=scripts $(BIN)/python -m tests.catalog $(if $(SEED),--seed="$$SEED") $(if $(COUNT),--count="$$COUNT") \
 		$(if $(GENERATED),--generated="$$GENERATED") --workers="$(WORKERS)" $(if $(DIR),-- "$$DIR")
 
-bench: $(VENV) ## Measure the figures of docs/performance.md (ONLY="hops memory" for some, RUNS=3)
+bench: $(VENV) ## Measure the figures of docs/reference/performance.md (ONLY="hops memory" for some, RUNS=3)
 	$(BIN)/python -m tests.bench $(if $(RUNS),--runs="$$RUNS") $(ONLY)
 
 format: $(VENV) ## Format the code, and fix what ruff can

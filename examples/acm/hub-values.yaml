@@ -1,4 +1,4 @@
-# Advanced Cluster Management itself, as docs/acm.md explains. Give Helm --timeout 26m.
+# Advanced Cluster Management itself, as docs/guides/child-operators.md explains. Give Helm --timeout 26m.
 # These are maps, so that Argo CD can merge this file with engine-values.yaml.
 preset: recommended
 operatorDefaults:

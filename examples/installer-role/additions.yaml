@@ -9,7 +9,7 @@ rules:
     verbs: [create, patch]
 ---
 # For allowDowngrade and allowReinstall. Bind it in the namespaces of those operators.
-# Whoever can write an InstallPlan's status can have OLM create anything: see docs/permissions.md.
+# Whoever can write an InstallPlan's status can have OLM create anything: see docs/reference/permissions.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -1,4 +1,4 @@
-# Alerts for drift, as docs/drift.md explains. Keep the one whose metrics you have.
+# Alerts for drift, as docs/guides/drift.md explains. Keep the one whose metrics you have.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -1,4 +1,4 @@
-# OpenShift Data Foundation with all its children, as docs/odf.md explains. Give Helm --timeout 26m.
+# OpenShift Data Foundation with all its children, as docs/guides/child-operators.md explains. Give Helm --timeout 26m.
 preset: recommended
 operatorDefaults:
   namespace: openshift-storage

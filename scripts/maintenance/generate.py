@@ -19,7 +19,7 @@ def generated_files(root: Path) -> dict[Path, str]:
     defaults = yaml.safe_load((chart / "values.yaml").read_bytes())
     return {
         chart / "files/job-code.yaml": job_code(package),
-        root / "docs/values.md": values_reference(chart),
+        root / "docs/reference/values.md": values_reference(chart),
         # So that the command line refuses what Helm would.
         package / "cli/values/values.schema.json": (chart / "values.schema.json").read_text(encoding="utf-8"),
         root / DEFAULT_IMAGE_FILE: json.dumps(defaults[IMAGE_KEY]) + "\n",

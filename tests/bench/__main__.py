@@ -30,9 +30,7 @@ LONG = {"hundred", "size"}
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description="Measures the figures of docs/performance.md and docs/limits.md."
-    )
+    parser = argparse.ArgumentParser(description="Measures the figures of docs/reference/performance.md.")
     parser.add_argument("only", nargs="*", metavar="MEASURE", help=f"any of: {', '.join(MEASURES)}")
     parser.add_argument("--runs", type=int, help=f"default: 3, and 1 for {' and '.join(sorted(LONG))}")
     arguments = parser.parse_args()

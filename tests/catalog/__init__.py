@@ -1,1 +1,1 @@
-"""Compares the routes that the command line predicts with what OLM does. See docs/local-cluster.md."""
+"""Compares the routes that the command line predicts with what OLM does. See CONTRIBUTING.md."""

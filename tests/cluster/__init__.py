@@ -1,4 +1,4 @@
-"""A real Kubernetes API server with real OLM, without containers. See docs/local-cluster.md."""
+"""A real Kubernetes API server with real OLM, without containers. See CONTRIBUTING.md."""
 
 from tests.cluster.api import Api
 from tests.cluster.catalogs.builder import Bundle, Package, write_catalog

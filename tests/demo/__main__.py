@@ -78,7 +78,7 @@ def main() -> int:
     except (ClusterError, DemoError) as error:
         print(f"\nerror: {error}", file=sys.stderr)
         return 1
-    say("Done. For a cluster that stays, run `make cluster-up`: see docs/local-cluster.md.")
+    say("Done. For a cluster that stays, run `make cluster-up`: see CONTRIBUTING.md.")
     return 0
 
 

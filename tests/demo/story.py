@@ -84,22 +84,22 @@ class Story:
             self._kubectl(f"logs -l app.kubernetes.io/component={role} --tail=-1", fold)
 
     def _show_result(self, pin: str, approved: Collection[str]) -> None:
-        offered = VERSIONS[VERSIONS.index(pin) + 1]
         with suppress(ClusterError):  # the checks below say more than a timeout would
-            wait_until(lambda: self._offered() == {offered} and len(self._phases()) == 1, "OLM to settle")
+            wait_until(lambda: not self._offered() and len(self._phases()) == 1, "OLM to settle")
         self._approved |= self._planned(True)
         self._kubectl("get clusterserviceversions")
         self._kubectl("get installplans --sort-by=.spec.generation")
         print()
         check(f"teapot {pin} is running.", self._phases(), {pin: "Succeeded"})
         check(f"Approved so far: {', '.join(approved)}.", self._approved, set(approved))
-        check(f"OLM offers {offered}, which stays unapproved.", self._offered(), {offered})
+        check("OLM offers nothing newer, as the guard holds it.", self._offered(), set())
 
     def _kubectl(self, arguments: str, fold: str = "") -> None:
         self._shell.run(f"kubectl -n {self._namespace} {arguments}", fold)
 
     def _phases(self) -> dict[str, str]:
-        csvs = self._api.list("ClusterServiceVersion", self._namespace, labels="!olm.copiedFrom")
+        labels = "!olm.copiedFrom,!operators-installer/guard"
+        csvs = self._api.list("ClusterServiceVersion", self._namespace, labels=labels)
         return {csv["spec"]["version"]: csv.get("status", {}).get("phase", "") for csv in csvs}
 
     def _offered(self) -> set[str]:

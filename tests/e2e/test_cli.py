@@ -12,7 +12,7 @@ from tests.support.release import Release
 from tests.support.site import HOPS, linear
 
 RBAC = "rbac.authorization.k8s.io"
-# The rules that docs/cli.md asks for.
+# The rules that docs/reference/permissions.md asks for.
 LISTED = {
     "operators.coreos.com": ["subscriptions", "installplans", "clusterserviceversions", "operatorgroups"],
     "packages.operators.coreos.com": ["packagemanifests"],

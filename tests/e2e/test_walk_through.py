@@ -1,4 +1,4 @@
-"""The commands of docs/walk-through.md, with the upgrade served by what `mirror` has listed."""
+"""The commands of docs/start/walk-through.md, with the upgrade served by what `mirror` has listed."""
 
 import yaml
 from markdown_it import MarkdownIt
@@ -23,13 +23,13 @@ def test_walk_through(bare_site, tmp_path):
         tmp_path, {**cluster.env, **places, "NAMESPACE": site.namespace, "CATALOG_NAMESPACE": site.namespace}
     )
 
-    for block in MarkdownIt().parse((ROOT / "docs/walk-through.md").read_text()):
+    for block in MarkdownIt().parse((ROOT / "docs/start/walk-through.md").read_text()):
         if block.info == "sh":
             output = shell.run(block.content).replace(site.namespace, "demo")
         elif block.info == "text":
             assert words(block.content) in words(output)
         if block.info == "sh" and "operators-installer mirror" in block.content:
-            (listed,) = yaml.safe_load((shell.folder / "images.yaml").read_text())["mirror"]["operators"]
+            (listed,) = yaml.safe_load((tmp_path / "images.yaml").read_text())["mirror"]["operators"]
             copy = mirrored(catalog, listed["packages"], tmp_path / "mirror")
             cluster.add_catalog_source("community", site.namespace, cluster.serve_catalog(copy))
 

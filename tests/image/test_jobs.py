@@ -32,7 +32,7 @@ def test_image_approves_and_verifies_an_install(container, site, release, code_f
     pods = {role: pending_pod(site, role) for role in ("approver", "verifier")}
 
     for role, pod in pods.items():
-        assert pod["spec"]["containers"][0]["command"] == container.config["Entrypoint"]
+        assert (pod["spec"]["containers"][0]["command"] == container.config["Entrypoint"]) is code_from_image
         result = container.run_as_pod(site.cluster, pod, site.folder / role)
         assert result.returncode == 0, result.stdout
         assert f"Python 3.12, {transport} transport" in result.stdout

@@ -1,4 +1,4 @@
-"""The tables in docs/waiting.md, on a clock of the test's own."""
+"""The tables in docs/reference/jobs.md, on a clock of the test's own."""
 
 import math
 

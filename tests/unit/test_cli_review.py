@@ -3,13 +3,13 @@
 import json
 import os
 import re
-import subprocess
-import sys
 
 import pytest
 
 from operators_installer.cli.values.schema import SCHEMA
+from tests.cluster import write_catalog
 from tests.support.paths import ROOT
+from tests.support.shell import Shell
 from tests.support.site import linear
 from tests.unit.synced import CHART_DEFAULTS, find, render, sync
 from tests.unit.test_cli_plan import AUTOMATIC, HOLD, operator
@@ -229,25 +229,18 @@ def test_with_a_cluster_its_catalogs_cover_a_pin_too(fake, repository):
     ("keys", "passes"),
     [({}, True), ({"csv": "demo.v9.0.0"}, False), ({"csv": "demo.v9.0.0", "source": "comunity"}, False)],
 )
-def test_the_documented_check(repository, keys, passes):
-    (script,) = re.findall(r"```sh\n([^`]*-eq 2[^`]*)```", (ROOT / "docs/plan.md").read_text())
-    repository.offer(linear("demo"))
-    old = operator("1.0.0", source="community")
-    repository.write(old, file=repository.folder / "main.yaml")
-    repository.write({**old, "csv": "demo.v1.1.0", **keys})
-    entry = "import sys; from operators_installer.cli.main import main; sys.exit(main())"
-    stand_ins = (
-        f'git() {{ cat main.yaml; }}; operators-installer() {{ "{sys.executable}" -c "{entry}" "$@"; }}\n'
+def test_the_documented_check(tmp_path, keys, passes):
+    (script,) = re.findall(r"```sh\n([^`]*-eq 2[^`]*)```", (ROOT / "docs/guides/repository.md").read_text())
+    shell, old = Shell(tmp_path, os.environ), operator("1.0.0", source="community")
+    write_catalog(tmp_path / "catalog", [linear("demo")])
+    (shell.folder / "operators-installer.yaml").write_text("catalogs: {community: ../catalog}")
+    (shell.folder / "values.json").write_text(json.dumps({"operators": [old]}))
+    shell.run("git init; git add .; git commit -m first; git branch origin/main")
+    (shell.folder / "values.json").write_text(
+        json.dumps({"operators": [{**old, "csv": "demo.v1.1.0", **keys}]})
     )
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "scripts")}
-    result = subprocess.run(
-        ["bash", "-c", stand_ins + script],
-        cwd=repository.folder,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
-    assert (result.returncode == 0, "refused." in result.stdout) == (passes, True), result
+    assert shell.run(f"{script.strip()} || echo refused") == ("" if passes else "refused\n")
+    assert ("1 refused" in (shell.folder / "comment.md").read_text()) is not passes
 
 
 # Namespaces

@@ -11,7 +11,7 @@ from tests.support.paths import ROOT
 MARKDOWN = MarkdownIt().enable("table")
 PAGES = [
     page
-    for pattern in ("*.md", "docs/*.md", "charts/*/*.md", "examples/**/*.md")
+    for pattern in ("*.md", "docs/**/*.md", "charts/*/*.md", "examples/**/*.md")
     for page in ROOT.glob(pattern)
 ]
 
@@ -63,12 +63,20 @@ def test_pages_that_the_code_and_the_examples_name_exist():
     named = [
         (str(file.relative_to(ROOT)), link)
         for file in files
-        for link in re.findall(r"\bdocs/[\w-]+\.md(?:#[\w-]+)?", file.read_text("utf-8", errors="replace"))
+        for link in re.findall(r"\bdocs/[\w/-]+\.md(?:#[\w-]+)?", file.read_text("utf-8", errors="replace"))
     ]
     assert named
     assert [(file, link) for file, link in named if not leads_somewhere(link, ROOT / "README.md")] == []
 
 
 def test_troubleshooting_has_one_entry_for_each_reason():
-    headings = re.findall(r"^### (.+)$", (ROOT / "docs/troubleshooting.md").read_text(), re.MULTILINE)
-    assert sorted(headings) == sorted(reason.value for reason in Reason)
+    text = (ROOT / "docs/reference/troubleshooting.md").read_text()
+    events = text.partition("## Events that need nothing")[2].partition("\n## ")[0]
+    entries = re.findall(r"^### (.+)$", text, re.MULTILINE) + re.findall(r"`(\w+)`", events)
+    assert sorted(entries) == sorted(reason.value for reason in Reason)
+
+
+def test_the_manual_stays_short_and_the_readme_leads_to_each_page():
+    pages = list(ROOT.glob("docs/**/*.md"))
+    assert sum(len(each.read_text().split()) for each in (ROOT / "README.md", *pages)) <= 20_000
+    assert {each.relative_to(ROOT).as_posix() for each in pages} <= set(links(ROOT / "README.md"))

@@ -1,4 +1,4 @@
-"""Which plans may be approved: one case for each row of docs/approval.md."""
+"""Which plans may be approved: one case for each row of docs/guides/pinning.md."""
 
 import pytest
 

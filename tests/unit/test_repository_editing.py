@@ -121,9 +121,15 @@ def test_a_version_is_set_with_its_channel_if_a_sync_can_reach_it(fleet):
     fleet.json("promote", "dev", "prod")
     assert fleet.files() == {
         **files,
-        "dev.yaml": fleet.read("dev.yaml").encode(),
-        "common.yaml": values("2.0.0").replace("stable", "fast").encode(),
+        **dict.fromkeys(("dev.yaml", "prod.yaml"), fleet.read("dev.yaml").encode()),
     }
+
+
+def test_a_value_that_nobody_else_gets_is_changed_in_a_shared_file_if_there_is_no_other(fleet):
+    files = layered(fleet, dev=RAISED)
+    fleet.configure(dev=["common.yaml", "dev.yaml"], prod=["common.yaml"])
+    fleet.json("promote", "dev", "prod")
+    assert (fleet.read("common.yaml"), fleet.files()["dev.yaml"]) == (values("1.0.1"), files["dev.yaml"])
 
 
 def test_promote_never_lowers_a_pin(fleet):
@@ -166,4 +172,10 @@ def test_a_file_that_cannot_be_replaced_takes_back_those_before_it(fleet, monkey
 
     monkeypatch.setattr(os, "replace", fail_for_prod)
     fleet.run("update").assert_error("cannot write prod.yaml", "Nothing was changed")
+    assert fleet.files() == files
+
+
+def test_an_addition_that_would_change_another_value_is_not_saved(fleet):
+    files = layered(fleet, dev="podAnnotations:\n  note: |\n    with no line break")
+    fleet.run("update", "--cluster", "dev").assert_error("dev.yaml would not read back as meant")
     assert fleet.files() == files

@@ -1,6 +1,7 @@
 """Releases as people write them: each is found, read as its tool would, and edited in place."""
 
 import json
+import shutil
 
 import pytest
 import yaml
@@ -289,3 +290,31 @@ def test_an_empty_repository_is_an_error(fleet):
     fleet.commit()
     for command in ("pins",), ("plan", "--from-ref", "main"):
         fleet.run(*command).assert_error("no release of this chart is found")
+
+
+def test_the_fleet_example_is_read_where_it_stands_and_in_a_clone_with_no_chart(fleet, monkeypatch):
+    shutil.copytree(ROOT / "examples/fleet", fleet.folder / "inner")
+    assert list(fleet.pins().values()) == ["1.15.0"] * 2
+    monkeypatch.chdir("inner")
+    assert [each[0] for each in fleet.pins("--catalog=redhat-operators=../../catalog")] == ["dev", "prod"]
+
+
+def test_many_releases_get_a_row_each(fleet):
+    fleet.write({f"{each}.yaml": values(name=each) for each in "abcdefg"})
+    assert fleet.run("pins").out.split()[:8] == [
+        "NAMESPACE",
+        "NAME",
+        "PINNED",
+        "RELEASE",
+        "default",
+        "a",
+        "1.0.0",
+        "a.yaml",
+    ]
+
+
+@pytest.mark.parametrize("command", [("readiness", "--openshift=4.20"), ("mirror",)])
+def test_only_skipped_releases_are_no_good_answer(fleet, command):
+    fleet.write({"set.yaml": SKIPPED["ApplicationSet"]})
+    result = fleet.run(*command)
+    assert (result.code, result.out) == (1, "") and "every release is skipped" in result.err

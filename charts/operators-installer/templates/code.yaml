@@ -1,7 +1,8 @@
 {{- include "operators-installer.resolve" . }}
 {{- /*
 Helm gzips the release, and gzip sees only 32 KiB back. A part is smaller than that, and all its copies come
-side by side, so each further copy costs little. In a List the copies are aliases, which cost next to nothing.
+side by side, so each further copy costs little. In a list the copies are aliases, which cost next to nothing.
+Its kind is not List, since Helm 4 cuts that up for a post-renderer, as under Flux, and breaks the aliases.
 */}}
 {{- range $index, $part := .resolved.code.parts }}
 {{- $key := printf "code.bz2.%02d" $index }}
@@ -15,7 +16,7 @@ side by side, so each further copy costs little. In a List the copies are aliase
 {{- if and (gt (len $namespaces) 1) (include "operators-installer.usesLists" (list $ $jobs)) }}
 ---
 apiVersion: v1
-kind: List
+kind: ConfigMapList
 metadata:
   name: {{ get $part $event }}
   annotations:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from operators_installer.cli.errors import CliError
@@ -16,7 +16,6 @@ from operators_installer.cli.values.files import ValuesFile, merge_into
 from operators_installer.cli.values.layers import KeyPath, Layer, Step
 from operators_installer.cli.values.places import PIN_KEYS, Place, Places, is_in_step
 from operators_installer.cli.values.preset import with_defaults
-from operators_installer.cli.values.scalars import as_text
 from operators_installer.kube import fields
 from operators_installer.kube.resources import Json
 
@@ -85,6 +84,8 @@ class Editor:
                 file = target.layer.file
                 files[operator, key] = file.path
                 if isinstance(target, Place):
+                    if target.is_also_a_key:
+                        raise _misread([file], wishes)
                     replacements[file].append(edits.replacement(file.text, target.node, wish[key]))
                     continue
                 pairs: Json = {key: wish[key]}
@@ -98,7 +99,7 @@ class Editor:
         return Edited(texts, files, dict(zip(self._repository.clusters, after.clusters)))
 
     def _targets(self, operator: Operator, wishes: Wishes) -> dict[str, Place | _Room]:
-        """In the last file that sets a part of the pin, unless that would reach one that wants otherwise."""
+        """In the last file that sets a part of the pin, unless one that wants otherwise reads that too."""
         places, wish = self._places[operator.release], wishes[operator]
         present = {key: places.place(operator.entry, key) for key in wish if self.value(operator, key)}
         last = places.last_place(operator.entry, wish)
@@ -110,26 +111,24 @@ class Editor:
                 targets[key] = _Room(last.layer, last.entry)
         reached = (other for each in targets.values() for other in self._reached(each, operator))
         other = next((each for each in reached if wishes.get(each) != wish), None)
-        if not other and len(targets) == len(wish):
+        is_possible = not other and len(targets) == len(wish)
+        readers = (release for each in targets.values() for release in self._readers[each.layer.identity])
+        if is_possible and all(wishes.get(Operator(each, operator.entry)) == wish for each in readers):
             return targets
-        for key in wish:
-            is_own = key in present and self._users[present[key].identity] == [operator]
-            target = (
-                present[key]
-                if is_own and not places.obstacle(operator.entry, key)
-                else self._own_room(operator, key)
-            )
-            if not target:
-                raise CliError(
-                    f"{operator.release.title}: {self._name(operator)} is not changed, nor is anything else. "
-                    + (
-                        self._how_to_mend(operator, key, other.release)
-                        if other
-                        else f"Give its entry a `{key}`."
-                    )
-                )
-            targets[key] = target
-        return targets
+        apart = {key: found for key in wish if (found := self._own_target(operator, key))}
+        for key in (each for each in wish if each not in apart and not is_possible):
+            fix = self._how_to_mend(operator, key, other.release) if other else f"Give its entry a `{key}`."
+            name = self.value(operator, "name")
+            raise CliError(f"{operator.release.title}: {name} is not changed, nor is anything else. {fix}")
+        return apart if len(apart) == len(wish) else targets
+
+    def _own_target(self, operator: Operator, key: str) -> Place | _Room | None:
+        places = self._places[operator.release]
+        if self.value(operator, key) and not places.obstacle(operator.entry, key):
+            place = places.place(operator.entry, key)
+            if self._readers[place.layer.identity] == [operator.release]:
+                return place
+        return self._own_room(operator, key)
 
     def _reached(self, target: Place | _Room, operator: Operator) -> list[Operator]:
         if isinstance(target, Place):
@@ -164,9 +163,6 @@ class Editor:
             fix = "An item of a list cannot be overridden: write `operators` as a map, with a key for each"
         return f"Its `{key}` is in {file}, which {who} uses too. {fix}."
 
-    def _name(self, operator: Operator) -> str:
-        return as_text(self.value(operator, "name"))
-
     def _read_back(self, texts: Mapping[ValuesFile, str], wishes: Wishes) -> Repository:
         meant = {each: _meaning(each.values) for each in self._clusters}
         for operator, wish in wishes.items():
@@ -178,13 +174,15 @@ class Editor:
                 return repository
         except CliError:
             pass
-        wanted = ", ".join(
-            dict.fromkeys(f"{key}: {new}" for wish in wishes.values() for key, new in wish.items())
-        )
-        raise CliError(
-            f"{', '.join(each.path for each in texts)} would not read back as meant after the edit, "
-            f"so nothing was written. Write its pins without aliases, or set these yourself: {wanted}"
-        )
+        raise _misread(texts, wishes)
+
+
+def _misread(files: Iterable[ValuesFile], wishes: Wishes) -> CliError:
+    wanted = dict.fromkeys(f"{key}: {new}" for wish in wishes.values() for key, new in wish.items())
+    return CliError(
+        f"{', '.join(each.path for each in files)} would not read back as meant after the edit, so nothing "
+        f"was written. Write its pins without aliases, or set these yourself: {', '.join(wanted)}"
+    )
 
 
 def _room_in(layer: Layer, entry: Step, key: str) -> Iterator[_Room]:

@@ -53,6 +53,12 @@ class Omissions:
                 raise
             self.found.append(Omission(cluster.name, "", str(error), True))
 
+    def require_a_release(self, clusters: Iterable[Cluster]) -> None:
+        """For a command whose empty answer would be taken for a good one."""
+        if not (self.has_errors or any(each.usable for each in clusters)):
+            self.report()
+            raise CliError("every release is skipped, so there is nothing to go by.")
+
     def report(self) -> None:
         """An error that several clusters have is told once."""
         clusters: dict[Omission, list[str]] = {}

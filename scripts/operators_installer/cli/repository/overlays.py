@@ -88,7 +88,7 @@ class Overlays:
         names = [each.text() for key in ("resources", "bases", "components") for each in part.items(key)]
         paths = [self._tree.find(part.path.parent, each) for each in names]
         if part.steps:  # Flux's
-            paths = [self._tree.find(self._tree.root_for(part.text("path")), part.text("path"))]
+            paths = [self._tree.find(self._tree.root_for(part.text("path"), part.path), part.text("path"))]
         found = []
         for path in filter(None, paths):
             own = [path / each for each in _NAMES if (path / each).is_file() and self._tree.find(path, each)]

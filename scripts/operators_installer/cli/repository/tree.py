@@ -109,12 +109,11 @@ class Tree:
             raise CliError(f"{name} is outside the repository, so it is not read. Move it inside.")
         return path
 
-    def root_for(self, name: str) -> Path:
-        """Where a path from the repository's root starts. A folder with CONFIG_NAME may stand for a clone."""
-        own = self.find(self.home, name.lstrip("/"))
-        return (
-            self.home if own and own.exists() and not (self.root / name.lstrip("/")).exists() else self.root
-        )
+    def root_for(self, name: str, wrapper: Path) -> Path:
+        """Where a wrapper's path from the root starts. A folder with CONFIG_NAME may stand for a clone."""
+        above = (each for each in wrapper.parents if each.is_relative_to(self.root))
+        starts = self.root, *(each for each in above if (each / CONFIG_NAME).is_file())
+        return next((each for each in starts if os.path.lexists(each / name.lstrip("/"))), self.root)
 
     def files_in(self, folder: Path) -> list[Path]:
         prefix = os.path.join(folder, "")

@@ -26,6 +26,12 @@ class Place(NamedTuple):
     def identity(self) -> tuple[str, int]:
         return self.layer.file.path, self.node.start
 
+    @property
+    def is_also_a_key(self) -> bool:
+        """Through an alias, anywhere in its document."""
+        maps = _uses(self.document) if self.node.anchor else ()
+        return any(key is self.node for each in maps for key, _ in each.pairs)
+
 
 class Places:
     def __init__(self, layers: Sequence[Layer], values: Json) -> None:

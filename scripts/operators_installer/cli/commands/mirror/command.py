@@ -41,6 +41,7 @@ def run(arguments: Namespace) -> int:
     old_values = {cluster: old_values_of(pairs).without(cluster.rendered.absent) for cluster, pairs in found}
 
     omissions = Omissions(clusters)
+    omissions.require_a_release(clusters)
     with ClusterCatalogs(arguments, warn) as store:
         names = dict.fromkeys(name for each in clusters for name in store.templates(each))
         indexes = Indexes(arguments.catalog_image, names)
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> int:
                     bundles = needed_bundles(stage.catalogs, before, after, warn)
                     indexes.add(stage, store.sources(cluster, stage.openshift), bundles)
     omissions.report()
-    if omissions.has_errors or not any(each.usable for each in clusters):
+    if omissions.has_errors:
         return 1  # a mirror made from a part of the list would lose the rest
     configuration = {
         "apiVersion": "mirror.openshift.io/v2alpha1",

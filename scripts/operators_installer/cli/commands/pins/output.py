@@ -17,6 +17,8 @@ from operators_installer.cli.values.settings import wanted_pin
 from operators_installer.kube.resources import Json
 from operators_installer.olm.versions import version_in_name
 
+_MAX_RELEASES_ACROSS = 6  # many teams have one for each operator, which would fill only a diagonal
+
 
 class Row(NamedTuple):
     cluster: Cluster
@@ -96,6 +98,11 @@ def pins_markdown(rows: Sequence[Row], omissions: Omissions) -> list[str]:
 
 def _grid(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     clusters = list(dict.fromkeys(each.cluster for each in rows))
+    if len(clusters) > _MAX_RELEASES_ACROSS and not clusters[0].is_named:
+        ordered = sorted(rows, key=lambda each: (each.operator.name, each.operator.namespace))
+        return ["PINNED", "RELEASE"], [
+            [e.operator.namespace, e.operator.name, e.cell, e.cluster.name] for e in ordered
+        ]
     cells: dict[tuple[str, str], dict[Cluster, str]] = defaultdict(dict)
     for each in rows:
         cells[each.operator.name, each.operator.namespace][each.cluster] = each.cell

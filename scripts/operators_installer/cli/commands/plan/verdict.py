@@ -28,7 +28,7 @@ def removal(namespace: str, name: str, installed: str, is_foreign: bool = False)
     if is_foreign:
         change, fate = (
             "stop verifying the pin",
-            "Its Subscription keeps the pin and any guard: see docs/child-operators.md#letting-go.",
+            "Its Subscription keeps the pin and any guard: see docs/guides/child-operators.md#letting-go.",
         )
     else:
         change = "delete the Subscription"

@@ -29,6 +29,8 @@ def run(arguments: Namespace) -> int:
     omissions = Omissions([origin, destination])
     for each in (each for each in omissions.found if each.failed):
         raise CliError(f"nothing is promoted past a release that cannot be read: {each}")
+    omissions.require_a_release([origin])
+    omissions.require_a_release([destination])
     check_names([origin], arguments.names, warn)
 
     editor, operators = Editor(repository, [destination]), operators_of(destination)

@@ -21,6 +21,7 @@ from operators_installer.cli.terminal import print_result, warn
 def run(arguments: Namespace) -> int:
     clusters = read_repository(arguments, arguments.values, warn).chosen(arguments.cluster)
     omissions, reports, target = Omissions(clusters), [], arguments.next_openshift
+    omissions.require_a_release(clusters)
     with ClusterCatalogs(arguments, warn) as store:
         for cluster in (each for each in clusters if each.rendered.subscriptions or not each.name):
             with omissions.on_error_in(cluster):
@@ -34,10 +35,4 @@ def run(arguments: Namespace) -> int:
     print_result(arguments.output, readiness_json(reports, target, omissions), text)
     omissions.report()
     states = {each.state for report in reports for each in report.operators}
-    return (
-        1
-        if omissions.has_errors or not reports or states & {"blocked", "unknown"}
-        else 2
-        if "raise" in states
-        else 0
-    )
+    return 1 if omissions.has_errors or states & {"blocked", "unknown"} else 2 if "raise" in states else 0

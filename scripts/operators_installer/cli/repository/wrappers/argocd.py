@@ -42,10 +42,9 @@ def _sources(application: Part) -> list[Part]:
 
 
 def _chart_folder(tree: Tree, source: Part) -> Path | None:
-    """The repository that the source names is taken to be this one, if that has a chart there."""
+    """The repository that the source names is taken to be this one. The chart need not be there."""
     path = source.text("path")
-    folder = tree.find(tree.root_for(path), path) if path else None
-    return folder if folder and (folder / "Chart.yaml").is_file() else None
+    return tree.find(tree.root_for(path, source.path), path) if path else None
 
 
 def _inline(source: Part) -> Part:
@@ -90,19 +89,17 @@ def _add_file(tree: Tree, release: Release, source: Part, name: str) -> None:
     if has_placeholder(name) or "://" in name or "*" in name:
         release.skipped = f"Only Argo CD can tell what its values file {name.partition('?')[0]} is. {LIST_IT}"
         return
-    chart = _chart_folder(tree, source)
-    if name.startswith("$"):  # in another source, by its `ref`
+    chart, is_by_ref = _chart_folder(tree, source), name.startswith("$")
+    path: Path | None
+    if is_by_ref or (chart and name.startswith("/")):
         name = name.partition("/")[2]
-        folder = tree.root_for(name)
-    elif chart and name.startswith("/"):
-        name, folder = name.lstrip("/"), tree.root_for(name)
-    elif chart:
-        folder = chart
+        path = tree.resolve(tree.root_for(name, source.path), name)
     else:
+        path = tree.resolve(chart, name) if chart else None
+    if not (path and (is_by_ref or path.exists() or (chart and (chart / "Chart.yaml").exists()))):
         if name != "values.yaml":  # which every chart reads anyway
             release.skipped = f"Its values file {name} comes with a chart that is not in this repository."
         return
-    path = tree.resolve(folder, name)
     if chart and path == chart / "values.yaml" and not release.layers:
         return
     if path.exists() or not source.is_true("helm", "ignoreMissingValueFiles"):

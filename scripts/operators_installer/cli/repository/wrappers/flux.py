@@ -18,7 +18,7 @@ def releases(tree: Tree, manifest: Part, namespace: str = "") -> Iterator[Releas
     spec, chart = manifest.at("spec"), _chart_spec(tree, manifest)
     name = chart.text("chart") or chart.text("url")
     is_in_git = name and chart.text("sourceRef", "kind") != "HelmRepository" and not chart.text("url")
-    folder = tree.find(tree.root_for(name), name) if is_in_git else None
+    folder = tree.find(tree.root_for(name, manifest.path), name) if is_in_git else None
     chains = charts.chains_to_us(tree, folder, name or spec.text("chartRef", "name"), spec.at("values"))
     values = spec.at("values").node
     if not (chains or name) and values and has_our_operators(values.value):
@@ -37,7 +37,7 @@ def releases(tree: Tree, manifest: Part, namespace: str = "") -> Iterator[Releas
     files = [each.text() for each in chart.items("valuesFiles")] if chains[0][0].folder else []
     for each in files:
         with release.reading():
-            path = tree.resolve(tree.root_for(each), each)
+            path = tree.resolve(tree.root_for(each, manifest.path), each)
             if path.exists() or not chart.is_true("ignoreMissingValuesFiles"):
                 release.layers.append(tree.layer(path))
     if not files and any(not each.text().endswith("values.yaml") for each in chart.items("valuesFiles")):
