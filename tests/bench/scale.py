@@ -14,6 +14,7 @@ def release_size():
     """With hooks on. With hooks off, Helm takes minutes over each release of this size."""
     with fresh_site() as site:
         figures = {"Namespaces that fit": _limit(site.cluster, "helm")}
+        figures["The same under Helm 4, by the slope"] = _estimated_limit(site.cluster, "helm4")
         for key, value in ("codeFromImage", True), ("jobNamespace", "absent-operator"):
             estimate = _estimated_limit(site.cluster, "helm", **{key: value})
             figures[f"Namespaces that fit with {key}, by the slope"] = estimate
@@ -41,7 +42,6 @@ def _estimated_limit(cluster, helm, **values):
 
 
 def template():
-    command = [tools.path("helm"), "template", CHART, "--values", "-"]
     shared = spread(200)
     shared["operators"] = [{**each, "namespace": "shared"} for each in shared["operators"]]
     cases = {
@@ -50,8 +50,10 @@ def template():
         "200 operators in one namespace": {**shared, "operatorGroups": None},
     }
     figures = {}
-    for label, values in cases.items():
+    runs = [*(("helm", *each) for each in cases.items()), ("helm4", "200 in 200", spread(200))]
+    for helm, label, values in runs:
+        command = [tools.path(helm), "template", CHART, "--values", "-"]
         start = time.time()
         subprocess.run(command, input=json.dumps(values), stdout=subprocess.DEVNULL, text=True, check=True)
-        figures[f"helm template, {label} (s)"] = time.time() - start
+        figures[f"{helm} template, {label} (s)"] = time.time() - start
     return figures

@@ -227,6 +227,11 @@ def test_a_wrong_digest_leaves_the_cache_sound(registry, user):
         registry.stored(good).write_bytes(bad)
         user.assert_fails(f"{registry.open}/spoilt:v1", "has another digest")
     registry.stored(good).write_bytes(good)
+    accept = {"Accept": "application/vnd.oci.image.manifest.v1+json"}
+    manifest = registry.request("GET", "/v2/spoilt/manifests/v1", **accept).read()
+    registry.stored(manifest).write_bytes(manifest + b" ")
+    user.assert_fails(f"{registry.open}/spoilt:v1", "has another digest")
+    registry.stored(manifest).write_bytes(manifest)
     assert user.newest(f"{registry.open}/spoilt:v1") == "a.v1.6.0"
 
 

@@ -226,6 +226,8 @@ SKIPPED = {
     "Secret pins": helm_release("valuesFrom: [{kind: Secret, name: pins}]\n"),
     "no release by itself": override("1.0.0"),
     "under apps.pins": under("apps:", under("pins:", PINNED)),
+    "under data.values.yaml": "kind: ConfigMap\n" + under("data:", under("values.yaml: |", PINNED)),
+    "file https://***@r.test/a.yaml is": with_helm("valueFiles: ['https://me:pw@r.test/a.yaml?token=pw']\n"),
     "chanel is not a key": PINNED.replace("channel", "chanel"),
 }
 

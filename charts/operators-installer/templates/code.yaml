@@ -1,9 +1,10 @@
 {{- include "operators-installer.resolve" . }}
 {{- /*
 Helm gzips the release, and gzip sees only 32 KiB back. A part is smaller than that, and all its copies come
-side by side, so each further copy costs little. In a list the copies are aliases, which cost next to nothing.
-Its kind is not List, since Helm 4 cuts that up for a post-renderer, as under Flux, and breaks the aliases.
+side by side, so each further copy costs little. Under Helm 3 the copies in a List are aliases, which cost
+next to nothing. Helm 4 cuts a List up for a post-renderer, as under Flux, and that would break them.
 */}}
+{{- $mayAlias := hasPrefix "v3." .Capabilities.HelmVersion.Version }}
 {{- range $index, $part := .resolved.code.parts }}
 {{- $key := printf "code.bz2.%02d" $index }}
 {{- range $jobs := compact (list $.resolved.syncJobs $.resolved.uninstallJobs $.resolved.testJobs $.resolved.checkJobs) }}
@@ -16,7 +17,7 @@ Its kind is not List, since Helm 4 cuts that up for a post-renderer, as under Fl
 {{- if and (gt (len $namespaces) 1) (include "operators-installer.usesLists" (list $ $jobs)) }}
 ---
 apiVersion: v1
-kind: ConfigMapList
+kind: List
 metadata:
   name: {{ get $part $event }}
   annotations:
@@ -33,7 +34,7 @@ items:
       annotations:
         {{- $annotations | nindent 8 }}
     binaryData:
-      {{ $key }}: {{ if $place }}*code{{ else }}&code {{ $part.data }}{{ end }}
+      {{ $key }}: {{ if not $mayAlias }}{{ $part.data }}{{ else if $place }}*code{{ else }}&code {{ $part.data }}{{ end }}
   {{- end }}
 {{- else }}
 {{- range $namespace, $_ := $namespaces }}

@@ -25,7 +25,7 @@ _WELL_KNOWN = {
     "redhat-marketplace": "registry.redhat.io/redhat/redhat-marketplace-index:v{openshift}",
     "operatorhubio-catalog": "quay.io/operatorhubio/catalog:latest",
 }
-HOW_TO_GIVE = f"Give --catalog NAME=SOURCE or --catalog auto, or add `catalogs` to {CONFIG_NAME}."
+_HOW_TO_GIVE = f"Give --catalog NAME=SOURCE or --catalog auto. With no -f, {CONFIG_NAME} can name `catalogs`."
 
 
 class ClusterCatalogs(CatalogStore):
@@ -47,7 +47,7 @@ class ClusterCatalogs(CatalogStore):
     def required(self, cluster: Cluster, openshift: str = "") -> Catalogs:
         """The same, for a command that can say nothing without one."""
         if not self.sources(cluster, openshift):
-            raise CliError(f"there is no catalog to look at. {HOW_TO_GIVE}")
+            raise CliError(f"there is no catalog to look at. {_HOW_TO_GIVE}")
         return self.of(cluster, openshift=openshift)
 
     def templates(self, cluster: Cluster) -> dict[str, str]:

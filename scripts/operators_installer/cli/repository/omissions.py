@@ -9,7 +9,7 @@ from typing import NamedTuple
 from operators_installer.cli import markdown
 from operators_installer.cli.errors import CliError
 from operators_installer.cli.repository.clusters import Cluster
-from operators_installer.cli.terminal import report_error, warn
+from operators_installer.cli.terminal import one_line, report_error, warn
 from operators_installer.kube.resources import Json
 
 
@@ -31,7 +31,7 @@ class Omissions:
             Omission(
                 cluster.name if cluster.is_named else "",
                 each.file,
-                each.error or each.skipped,
+                one_line(each.error or each.skipped),
                 bool(each.error),
             )
             for cluster in clusters
@@ -51,7 +51,7 @@ class Omissions:
         except CliError as error:
             if not cluster.name:
                 raise
-            self.found.append(Omission(cluster.name, "", str(error), True))
+            self.found.append(Omission(cluster.name, "", one_line(str(error)), True))
 
     def require_a_release(self, clusters: Iterable[Cluster]) -> None:
         """For a command whose empty answer would be taken for a good one."""

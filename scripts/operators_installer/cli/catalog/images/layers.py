@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import shutil
 import tarfile
@@ -53,6 +52,7 @@ class Folder:
 
     def write_to(self, target: Path) -> None:
         target.mkdir()
+        written: dict[Path, Path] = {}
         for path, content in self._files.items():
             for _ in range(_MAX_LINKS):
                 content = content if isinstance(content, Path) else self._files.get(content, content)
@@ -61,7 +61,11 @@ class Folder:
                 continue
             file = target / path.relative_to(self._path)
             file.parent.mkdir(parents=True, exist_ok=True)
-            os.link(content, file)
+            if content in written:  # for a link
+                self._spend(written[content].stat().st_size)
+                shutil.copyfile(written[content], file)
+            else:
+                written[content] = content.rename(file)
 
     def _content(
         self,
@@ -75,13 +79,16 @@ class Folder:
         source = archive.extractfile(member) if member.isreg() else None
         if not source:
             return _absolute(posixpath.join(_absolute(member.name).parent, member.linkname))
-        self._room -= member.size
-        if self._room < 0:
-            raise CliError("its catalog is too large. Name an index with fewer packages.")
+        self._spend(member.size)
         content = self._scratch / str(next(self._numbers))
         with content.open("wb") as output:
             shutil.copyfileobj(source, output)
         return content
+
+    def _spend(self, byte_count: int) -> None:
+        self._room -= byte_count
+        if self._room < 0:
+            raise CliError("its catalog is too large. Name an index with fewer packages.")
 
 
 def _absolute(name: str) -> PurePosixPath:

@@ -29,7 +29,9 @@ def catalog_folder(image: str, scratch: Path, max_bytes: int) -> Path:
     if registry.digest and (known := cache.cached(checked_digest(registry.digest))):
         return known
     answer = registry.manifest()
-    manifest, digest = download_json(answer, registry.digest)
+    manifest, digest = download_json(
+        answer, registry.digest or answer.headers.get("Docker-Content-Digest", "")
+    )
     return cache.cached(digest) or cache.store(digest, partial(_pull, image, registry, manifest, max_bytes))
 
 

@@ -20,7 +20,7 @@ from oras.container import Container
 from operators_installer.cli.catalog.images.logins import find_login
 from operators_installer.cli.errors import CliError
 
-_CONNECT_SECONDS, _READ_SECONDS = 5, 15
+_CONNECT_SECONDS, _READ_SECONDS = 5, 10
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _MANIFEST_TYPES = (
     "application/vnd.oci.image.index.v1+json",

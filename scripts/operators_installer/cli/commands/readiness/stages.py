@@ -33,6 +33,8 @@ def stages_to(target: str, cluster: Cluster, store: ClusterCatalogs) -> tuple[li
             stages.append(Stage(release, store.of(cluster, openshift=release)))
     if present != target:
         stages.append(Stage(target, store.of(cluster, openshift=target)))
+    if not present:
+        unknown.append("Whether the pins work on the releases between. Give --from-openshift.")
     if present != target and store.sources(cluster) == store.sources(cluster, target):
         unknown.append(
             f"Whether OpenShift {target} has other catalogs. The same are taken for it, "

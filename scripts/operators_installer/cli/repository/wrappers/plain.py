@@ -47,6 +47,8 @@ def _key_of_our_values(values: Json, depth: int = 4) -> str:
     for key, inner in values.items() if depth else ():
         if isinstance(inner, dict) and has_our_operators(inner) and _names_a_csv(inner):
             return key
+        if isinstance(inner, str) and _TOP_LEVEL_OPERATORS.search(inner) and "csv" in inner:
+            return key  # as in a ConfigMap
         if isinstance(inner, dict) and (below := _key_of_our_values(inner, depth - 1)):
             return f"{key}.{below}"
     return ""
