@@ -63,7 +63,7 @@ def test_plan_finds_no_change_in_an_export(fake):
     fake.add_package("demo")
     fake.install("demo", "1.3.0")
     _, rendered = export(fake)
-    assert rendered.groups == {"ops": ("ops", {"targetNamespaces": ["ops", "b"]}, False)}
+    assert rendered.groups == {"ops": ("ops", "ops", {"targetNamespaces": ["ops", "b"]}, False)}
     assert fake.run("plan", "-f", str(fake.folder / "exported.yaml")).code == 0
 
 
@@ -103,7 +103,7 @@ def test_other_names_are_kept_and_what_cannot_be_taken_over_is_left_out(fake):
     assert "Subscription ops/demo is left out" in result.err
     assert "OperatorGroup ops/global-operators is left out" in result.err and not rendered.groups
     group["metadata"]["name"] = "ops-x7k2p"
-    assert export(fake)[1].groups["ops"].name == "ops-x7k2p"
+    assert export(fake)[1].groups["ops"][0] == "ops-x7k2p"
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_under_a_parent_chart_it_names_the_key(bare):
 
 def test_warns_of_an_automatic_neighbour_that_it_leaves_out(bare):
     bare.install("demo", "1.0.0", manual=False)
-    bare.install("other", "1.0.0", manual=False)["metadata"]["name"] = "by-hand"
+    bare.add("subscriptions", objects.subscription("by-hand", "", manual=False))  # with nothing to pin
     assert "wait for an approval" not in export(bare)[1]
     warnings = export(bare, "--pin-automatic")[1]
     assert "do not list the Automatic by-hand, whose upgrades will then wait for an approval" in warnings
