@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from tests.unit import objects
 from tests.unit.synced import CHART_DEFAULTS, add_record, delete, find, is_hook, render, sync
 from tests.unit.test_cli_plan import AUTOMATIC, operator
 
