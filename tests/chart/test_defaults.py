@@ -6,6 +6,7 @@ from tests.chart.rendering import GROUP_KEYS, OPERATOR_KEYS, operator
 
 # Something other than the default for each key of an operator.
 OTHER = {
+    "subscriptionName": "by-hand",
     "name": "other",
     "namespace": "tools",
     "channel": "fast",
